@@ -76,7 +76,8 @@ def test_real_gpt_neo_equals_generate_past_its_local_window(speeches):
     assert [row.tokens for row in rows] == expected
 
 
-def test_bfloat16_keeps_pythias_distribution(speeches, monkeypatch):
+@pytest.mark.parametrize(("precision", "most"), [("bfloat16", 0.005), ("int16", 0.0001)])
+def test_16_bits_keep_pythias_distribution(speeches, monkeypatch, precision, most):
     name = "EleutherAI/pythia-70m"
     model, tokenizer = _pretrained.load(name, _pretrained.revision(name))
     ids = tokenizer(" ".join(speeches[:20]))["input_ids"][:60]
@@ -91,9 +92,9 @@ def test_bfloat16_keeps_pythias_distribution(speeches, monkeypatch):
         return torch.tensor([ids[len(seen)]])
 
     monkeypatch.setattr("tokenlaws.models._engine.choose", follow_the_text)
-    Engine(model, "bfloat16").run(rows_for([ids[:1]], [60]), Decoding(), 1)
+    Engine(model, precision).run(rows_for([ids[:1]], [60]), Decoding(), 1)
     divergence = [(exact.exp() * (exact - x)).sum(-1).mean() for x in (torch.stack(seen), plain)]
-    assert divergence[0] < 0.005 and divergence[1] > 0.05
+    assert divergence[0] < most and divergence[1] > 0.05
 
 
 @pytest.mark.parametrize(

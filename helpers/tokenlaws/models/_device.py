@@ -1,6 +1,7 @@
 """The one place that chooses a device and a precision."""
 
 import os
+from collections.abc import Iterable
 
 import psutil
 import torch
@@ -11,6 +12,7 @@ from tokenlaws.models import _cpu
 from tokenlaws.support.errors import check_choice
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+INFERENCE = PRECISIONS | {"int16": torch.int16}  # integers cannot train
 
 
 def device() -> torch.device:
@@ -26,12 +28,12 @@ def device() -> torch.device:
     return torch.device(name)
 
 
-def precision(asked: str = "auto") -> str:
+def precision(asked: str = "auto", among: Iterable[str] = PRECISIONS) -> str:
     """The precision of matrix products. ``auto`` takes a 16-bit type only where it is native.
 
     Emulated bfloat16, on a T4 or an older CPU, is slower than float32.
     """
-    check_choice("precision", asked, ("auto", *PRECISIONS))
+    check_choice("precision", asked, ("auto", *among))
     if asked != "auto":
         return asked
     kind = device().type

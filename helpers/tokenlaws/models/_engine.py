@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from tokenlaws.models import _device
-from tokenlaws.models._cpu import linear, threads
+from tokenlaws.models._cpu import integer, linear, threads
 from tokenlaws.models._sampling import Decoding, choose
 from tokenlaws.models._slots import Slots, supported
+from tokenlaws.support.errors import InputError
 
 
 @dataclass
@@ -39,11 +40,11 @@ class _Projection(nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype) -> None:
         super().__init__()
-        self.dtype = dtype
-        weight = weight.to(_device.device(), dtype).contiguous()
-        bias = None if bias is None else bias.to(_device.device(), dtype)
+        self.dtype = dtype if dtype.is_floating_point else torch.float32
+        weight = weight.to(_device.device(), self.dtype).contiguous()
+        bias = None if bias is None else bias.to(_device.device(), self.dtype)
         plain = partial(nn.functional.linear, weight=weight, bias=bias)
-        self.product = linear.packed(weight, bias) or plain
+        self.product = (linear if dtype == self.dtype else integer).packed(weight, bias) or plain
 
     def forward(self, inputs: Tensor) -> Tensor:
         return self.product(inputs.to(self.dtype))
@@ -53,8 +54,10 @@ def convert_projections(model: Any, dtype: torch.dtype) -> list[nn.Module]:
     """Lower the precision of matrix products alone. The residual stream stays in float32.
 
     So do the queries and keys of Pythia (``query_key_value``): rounded to bfloat16, they flatten
-    its next-token distribution measurably. Returns the new layers.
+    its next-token distribution measurably. Integers are fine enough. Returns the new layers.
     """
+    if dtype == torch.int16 and _device.device().type != "cpu":
+        raise InputError("precision='int16' is for CPUs. On a GPU, leave it at 'auto'.")
     head = model.get_output_embeddings()
     for parent in list(model.modules()):
         for name, child in parent.named_children():
@@ -65,24 +68,32 @@ def convert_projections(model: Any, dtype: torch.dtype) -> list[nn.Module]:
                     # bfloat16 steps by 4 or 8; centred, they keep their differences.
                     weight = weight - weight.mean(0)
                 bias = None if child.bias is None else child.bias.data
-                kind = torch.float32 if name == "query_key_value" else dtype
-                setattr(parent, name, _Projection(weight, bias, kind))
+                exact = name == "query_key_value" and dtype.is_floating_point
+                setattr(parent, name, _Projection(weight, bias, torch.float32 if exact else dtype))
     return [layer for layer in model.modules() if isinstance(layer, _Projection)]
+
+
+def convert_whole(model: Any, dtype: torch.dtype) -> None:
+    """Lower the precision of a model whose layers we do not know."""
+    if dtype == torch.int16:
+        raise InputError(f"precision='int16' cannot run {model.config.model_type}. Use 'auto'.")
+    model.to(dtype)
 
 
 class Engine:
     """Takes over a float32 model. Architectures that ``Slots`` cannot serve run on ``generate``."""
 
     def __init__(self, model: Any, precision: str) -> None:
-        dtype = _device.PRECISIONS[precision]
+        dtype = _device.INFERENCE[precision]
         self.slots = None
         if supported(model):
             convert_projections(model, dtype)
             _device.fuse_gelu(model)
             exact_keys = model.config.model_type == "gpt_neox"
-            self.slots = Slots(model, torch.float32 if exact_keys else dtype, dtype)
+            stored = dtype if dtype.is_floating_point else torch.bfloat16
+            self.slots = Slots(model, torch.float32 if exact_keys else stored, stored)
         else:
-            model.to(dtype)
+            convert_whole(model, dtype)
         self.model = model.to(_device.device()).eval().requires_grad_(False)
         stops = model.generation_config.eos_token_id
         self.stops = set(stops) if isinstance(stops, list) else {stops}

@@ -57,7 +57,8 @@ def loss(
         raise InputError("Every document must be a string. Drop or convert the others.")
     name = _pretrained.name(model)
     settings: dict[str, Any] = {"model": name, "revision": _pretrained.revision(name)}
-    settings |= {"max_tokens": int(max_tokens), "precision": _device.precision(precision)}
+    settings["max_tokens"] = int(max_tokens)
+    settings["precision"] = _device.precision(precision, _device.INFERENCE)
     path = cache.folder("losses") / f"{cache.key(1, settings, texts)}.parquet"
     cache.sweep(path.parent)
     if not path.exists():
@@ -74,10 +75,10 @@ def loss(
 def _sums(docs: list[str], model: str, revision: str, max_tokens: int, precision: str) -> pa.Table:
     network, tokenizer = _pretrained.load(model, revision)
     if network.config.model_type in _slots.ARCHITECTURES:
-        for layer in _engine.convert_projections(network, _device.PRECISIONS[precision]):
+        for layer in _engine.convert_projections(network, _device.INFERENCE[precision]):
             layer.register_forward_hook(lambda _, __, output: output.float())
     else:
-        network.to(_device.PRECISIONS[precision])
+        _engine.convert_whole(network, _device.INFERENCE[precision])
     network.to(_device.device()).eval()
     limit = min(max_tokens, _pretrained.context(network) or max_tokens)
     sums: dict[str, list[float]] = {"nats": [], "tokens": [], "characters": []}

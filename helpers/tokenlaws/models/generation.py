@@ -91,6 +91,7 @@ def emulate(
             rounded up to a multiple of this.
         max_tokens: The largest budget. The model's context bounds it too.
         precision: ``float32``, ``bfloat16``, ``float16`` or ``auto``, which chooses by device.
+            ``int16`` is the fastest on a CPU without bfloat16, and must be asked for.
         seed: With a shard's number, this fixes its random numbers.
         shard_size: Documents in each Parquet file.
         batch_size: Documents generated at once. It is halved when memory runs out.
@@ -105,7 +106,7 @@ def emulate(
         check_integer(name, value, 1, 100_000)
     check_integer("max_tokens", max_tokens, 2, 100_000)
     check_integer("seed", seed)
-    chosen = _device.precision(precision)
+    chosen = _device.precision(precision, _device.INFERENCE)
     model = _pretrained.name(model)
     revision = _pretrained.revision(model, chat=instruction is not None)
     _check_instruction(instruction, model, revision)
