@@ -137,11 +137,10 @@ def test_finished_rows_cost_nothing():
 
 @pytest.mark.parametrize("kind", ["llama", "gptj"])
 def test_the_batch_shrinks_to_the_memory_that_is_free(kind, monkeypatch):
-    monkeypatch.setattr(_cpu, "tuned", lambda _: False)
     heads = 2 if kind == "llama" else 4
     one_row = 40 * 2 * heads * 8 * 2 * 4  # positions, layers, heads, features, key and value, bytes
     monkeypatch.setattr(_device, "free_memory", lambda _: 3 * one_row)
-    rows = rows_for([[1]] * 8, [40] * 8)
+    rows = rows_for([[1]] * 8, [40] + [3] * 7)  # each slot is as long as the longest row
     assert Engine(tiny.build(kind), "float32").run(rows, Decoding(), batch_size=8) == 2
 
 

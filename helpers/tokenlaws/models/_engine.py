@@ -138,9 +138,8 @@ class Engine:
         width = getattr(config, "head_dim", None) or config.hidden_size // max(heads, 1)
         types = self.slots.types if self.slots else (self.model.dtype,) * 2
         per_token = config.num_hidden_layers * shared * width * sum(t.itemsize for t in types)
-        budgets = [row.budget for row in rows]
-        unpadded = self.slots is not None and self.slots.uses_kernel(device)
-        needed = per_token * (sum(budgets) if unpadded else len(rows) * max(budgets))
+        # Unwritten cells count too: where Linux hands out huge pages, they take memory.
+        needed = per_token * len(rows) * max(row.budget for row in rows)
         if needed > 0.8 * _device.free_memory(device):  # the rest is for logits and activations
             raise MemoryError
 

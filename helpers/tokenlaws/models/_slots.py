@@ -62,9 +62,6 @@ class Slots:
         for buffer in chain.from_iterable(self.buffers.values()):
             buffer[target, :, :length] = buffer[source, :, :length]
 
-    def uses_kernel(self, device: torch.device) -> bool:
-        return _cpu.tuned(device) and self.types[1] != torch.float16
-
     def attend(
         self,
         layer: int,
@@ -76,10 +73,10 @@ class Slots:
         mask: object = None,
     ) -> tuple[Tensor, None]:
         """Store one key and value a row, and attend. Shapes are (row, head, 1, feature)."""
-        kernel = self.uses_kernel(key.device)
+        kernel = _cpu.tuned(key.device) and self.types[1] != torch.float16
         if layer not in self.buffers:
             shape = (self.shape[0], key.shape[1], self.shape[1], key.shape[3])
-            # The CPU kernel never reads unwritten cells, so their pages are never committed.
+            # The CPU kernel never reads unwritten cells, so their pages need not be touched.
             # Masked attention does read them, and a mask cannot hide a score that overflows.
             make = torch.empty if kernel else torch.zeros
             self.buffers[layer] = [
