@@ -2,10 +2,13 @@
 
 Each side samples without restriction, with budgets from the originals, capped at 128 tokens.
 The peer runs one batch, of the documents with the largest budgets, so little of it is padding.
+With an argument, such as int16, ours runs in that precision, and the peer in the device's own.
 """
 
 import os
+import sys
 import tempfile
+from functools import partial
 
 import torch
 from _timing import corpus, timed
@@ -15,6 +18,7 @@ from tokenlaws.models import _device, _pretrained, _shards, generation
 MODEL, CAP = "EleutherAI/gpt-neo-125m", 128
 docs = corpora.load(corpus("ohsumed"), limit=256)
 revision, precision = _pretrained.revision(MODEL), _device.precision()
+chosen = sys.argv[1] if sys.argv[1:] else precision
 
 
 def peer(dtype: str, batch_size: int, prompts: list[str], budgets: list[int]) -> float:
@@ -30,15 +34,16 @@ def peer(dtype: str, batch_size: int, prompts: list[str], budgets: list[int]) ->
 
 
 with tempfile.TemporaryDirectory() as os.environ["TOKENLAWS_CACHE"]:
-    warm_up = timed(lambda: generation.emulate(docs[:2], MODEL, max_tokens=16))[1]
-    runner = _shards.engine(MODEL, revision, precision)  # loaded outside the timing, as the peer is
-    emulation, seconds, memory = timed(lambda: generation.emulate(docs, MODEL, max_tokens=CAP))
+    rewrite = partial(generation.emulate, model=MODEL, precision=chosen)
+    warm_up = timed(lambda: rewrite(docs[:2], max_tokens=16))[1]
+    runner = _shards.engine(MODEL, revision, chosen)  # loaded outside the timing, as the peer is
+    emulation, seconds, memory = timed(lambda: rewrite(docs, max_tokens=CAP))
     rows = emulation.table().sort_values("budget", kind="stable")
 del runner
 ours = rows.new_tokens.sum() / seconds
 print(f"{docs.label}; {_device.device()}, {torch.get_num_threads()} threads")
 print(f"loading and compiling (not counted below): {warm_up:.1f} s")
-print(f"ours, {precision}, batch 128: {ours:,.0f} tokens/s, {memory:.1f} GB above the model")
+print(f"ours, {chosen}, batch 128: {ours:,.0f} tokens/s, {memory:.1f} GB above the model")
 for dtype, batch_size in ((precision, 128), ("float32", 32)):
     theirs = peer(dtype, batch_size, rows.prompt.tolist(), rows.budget.tolist())
     print(

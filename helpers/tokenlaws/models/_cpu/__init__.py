@@ -5,6 +5,7 @@ wherever a private name that the tuning needs is missing, and the tests hold the
 
 - ``training``: cheap dropout masks and a GELU table. It uses public names only.
 - ``linear``: weights rearranged once for oneDNN, through two private operators.
+- ``integer``: products in 16-bit integers, which only ``precision="int16"`` uses.
 - ``attend`` and ``nucleus``: compiled attention for one query, and the cut of top-p.
 - ``threads``: how many threads work, and how they wait.
 """
