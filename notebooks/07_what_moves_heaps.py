@@ -44,9 +44,10 @@ limit = ...  # documents in each arm, unless the arm says otherwise
 seed = ...
 model = ...  # a Hub id or a folder
 arms = ...  # such as {"unrestricted": {}, "cool": {"temperature": 0.8}}
-only = ...  # run only these arms; "human", "newer" and "follow-up" are the other parts
+only = ...  # run only these arms; also "human", "newer", "follow-up" and "model losses"
 others = ...  # more human corpora
 human_limit = ...  # documents of each human corpus; None takes all
+scored = ...  # human documents on which each model's loss is measured; 0 skips it
 paired = ...  # a TOKENLAWS_DATA table of human and model texts: text, label, domain, model
 follow_up = ...  # the follow-up study's CSV of fits
 max_tokens = ...
@@ -54,6 +55,7 @@ batch_size = ...
 scheduler = ...  # the address of a Dask scheduler
 
 # %%
+from dataclasses import asdict
 from itertools import chain
 
 import numpy as np
@@ -62,9 +64,9 @@ from tokenlaws import corpora, entropy, figures, heaps, notebook, words
 from tokenlaws.figures import vocabulary
 from tokenlaws.models import generation
 from tokenlaws.notebook import quote, say, show, table
-from tokenlaws.studies import emulated, fair_tests, variations
+from tokenlaws.studies import emulated, fair_tests, matching, variations
 from tokenlaws.studies.fair_tests import CONTROLS, HEADINGS, SORTED
-from tokenlaws.studies.variations import DECODINGS, LADDER, RULE, compare, source
+from tokenlaws.studies.variations import CHAT, DECODINGS, LADDER, RULE, compare, source
 
 live = notebook.begin("07_what_moves_heaps", globals(), parts=variations.PARTS)
 wanted = variations.check(arms, only)
@@ -106,10 +108,13 @@ for name, weights in reshaped.items():
 # Every arm continues the same documents. A smaller arm uses the first documents of a larger
 # one. Two kinds of arm use no model, and put a **control** in its place: `{"human": "imdb"}` takes
 # human text on another subject, and `{"closed_list": 10_000}` draws evenly from that many words.
+# If `human` names the originals' own corpus, the control is its other documents.
 
 
 # %%
 def write(docs, changes):
+    if changes.get("human") == corpus:
+        return fair_tests.as_long_as(docs, sorted(set(human[0]) - set(docs)), seed)
     if "human" in changes:
         other = live.uses(corpora.load(changes["human"], 10 * len(docs), seed))
         return fair_tests.as_long_as(docs, other, seed)
@@ -268,20 +273,45 @@ words than a change of subject can give.
     recorded,
 )
 
-# %% [markdown] tags=["recorded"]
+# %% [markdown]
 # ## Model size
 #
 # The paper compares GPT-Neo at 125 million, 1.3 billion and 2.7 billion parameters. We have not
-# run the two larger ones; the `paper` profile of chapter 6 names them. In their place we use a
-# ladder of Pythia models, which also learnt from The Pile. **It is a stand-in**: a different
-# family, and a smaller range.
+# run the two larger ones; the `paper` profile names them. In their place the recorded run uses a
+# ladder of Pythia models, which also learnt from The Pile. It spans the paper's first step, which
+# is by far its larger. But **it is a stand-in**: a different family, trained in another way.
+#
+# A larger model should matter only because it is a better one. So we also measure each model's
+# [loss](../book/glossary.md#loss) on some of the human documents.
+
+# %%
+if scored and "model losses" in wanted:
+    sample, losses = corpora.load(corpus, scored, seed), []
+    for name, how in variations.each_model(arms, model).items():
+        found = generation.loss(sample, max_tokens=max_tokens, **how)
+        losses.append({"arm": "model losses", "scored": name, **asdict(found)})
+    live["losses"] = pd.DataFrame(losses)
+ladder = [*LADDER, "unrestricted"]  # the last is GPT-Neo 125M
+
+
+def by_model(run):
+    rows = variations.with_losses(run, list(run["losses"].scored) if run is live else ladder)
+    return rows.filter(regex="^(beta|types|per_|tokens)").convert_dtypes()
+
+
+# %%
+def with_sample(run):
+    return f"{source(run, by_model(run).index)}. Loss on {run['losses'].documents.max()} of them"
+
+
+if models and scored:
+    caption = "Each model's vocabulary, beside its loss on the human text."
+    live.table(by_model, caption, name="losses", on=with_sample, headings=HEADINGS)
 
 # %% tags=["recorded"]
-ladder = [*LADDER, "unrestricted"]  # the last is GPT-Neo 125M
-rungs = compare(recorded, ladder)
-checks = compare(recorded, ["pythia-70m", "pythia-70m, float32"])
-caption = "Three Pythia models, and GPT-Neo 125M (unrestricted), are all far above the human curve."
-alt = "Growth curves and exponents for four models and the human abstracts."
+rungs = by_model(recorded)
+caption = "Five Pythia models, and GPT-Neo 125M (unrestricted), are all far above the human curve."
+alt = "Growth curves and exponents for six models and the human abstracts."
 show(draw_arms(recorded, ladder), caption, alt, source(recorded, ladder), "size")
 
 # %% tags=["recorded", "remove-input"]
@@ -529,22 +559,31 @@ with its own originals.
 # A chat model expects a request, and not five words to continue. Give its arm an `instruction`,
 # such as `"Write a medical abstract that begins: {opening}"`, and only its reply is measured.
 # Replies are often short, and short documents change subject more often, which alone adds words. So
-# we also compare each model with its originals after cutting both to the same document lengths.
-# The recorded run has no chat model, and makes this comparison for one small arm of GPT-Neo.
+# we compare the models of a group with their originals twice: as written, and after cutting all
+# their documents to the same lengths. Both comparisons are at one number of words.
 
 # %%
-gaps = []
-for name in models:
-    pair = [words.encode(docs) for docs in sides[name].values()]
-    row = {"arm": name, "length": pair[0].lengths.mean(), "human_length": pair[1].lengths.mean()}
-    matched = pd.Series(emulated.gap(*heaps.match_lengths(pair, seed), seed)).add_prefix("cut_")
-    gaps.append(row | emulated.gap(*pair, seed) | matched.to_dict())
+gaps, groups = [], pd.Series({name: variations.group(arms[name]) for name in models})
+for names in groups.groupby(groups).groups.values():
+    whole = [words.encode(docs) for docs in (originals[names[0]], *map(written.get, names))]
+    cut = heaps.match_lengths(whole, seed)
+    for lengths, (theirs, *texts) in {"as written": whole, "cut alike": cut}.items():
+        for name, text in zip(names, texts, strict=True):
+            row = {"arm": name, "lengths": lengths, "length": text.lengths.mean()}
+            row["human_length"] = theirs.lengths.mean()
+            gaps.append(row | emulated.gap(text, theirs, seed, len(cut[0].ids)))
+
+
+# %%
+def by_length(run):
+    return run["gaps"][run["gaps"].arm.isin(models if run is live else CHAT)]
+
+
 if models:
     live["gaps"] = pd.DataFrame(gaps)
-    columns = "^(arm|tokens|.*length|.*ratio.*)$"
-    caption = "Each model's vocabulary as a share of its originals', at equal numbers of words."
-    how = look | {"digits": 2, "on": lambda run: source(run, run["gaps"].arm)}
-    live.table(lambda run: run["gaps"].filter(regex=columns), caption, **how)
+    caption = "Each model against its originals, at equal numbers of words."
+    how = look | {"on": lambda run: source(run, by_length(run).arm)}
+    live.table(by_length, caption, name="chat", **how)
 
 # %% [markdown]
 # ## Newer models
@@ -607,10 +646,13 @@ show(axes, caption, alt, origin, "one-scale")
 
 
 # %%
+def followed(run):
+    return shown(run) + ([] if run is live else ["other abstracts"])
+
+
 def draw_ratios(run):
-    ax = figures.lines(
-        variations.ratios(run, shown(run)), "tokens", "ratio", "arm", "x", marker="."
-    )
+    curves = matching.curves(run, choices(run).index)
+    ax = figures.lines(curves, "tokens", "ratio", "arm", "x", marker=".")
     ax.axhline(1, color="0.4", linestyle=":")
     ax.set_ylabel("Vocabulary / the humans'")
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
@@ -618,8 +660,9 @@ def draw_ratios(run):
 
 
 def choices(run):
-    ratio = variations.ratios(run, shown(run)).groupby("arm").last()
-    rows = ratio.join(fair_tests.growth(run, shown(run)).filter(["slope", "repetition"]))
+    rows = matching.follow(run, followed(run)).join(
+        run["arms"].set_index("arm").filter(["repetition"])
+    )
     return rows.sort_values("ratio", ascending=False)
 
 

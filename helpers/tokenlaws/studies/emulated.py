@@ -49,9 +49,11 @@ def at_equal_size(rows: pd.DataFrame, by: str = "arm", order: str = "types") -> 
     return rows.sort_values(order, ascending=False).set_index(by)
 
 
-def gap(model: words.Encoded, human: words.Encoded, seed: int) -> dict[str, float]:
-    """The ``gap`` in β and the ``ratio`` of vocabularies, at as many words as the shorter has."""
-    size = min(len(model.ids), len(human.ids))
+def gap(
+    model: words.Encoded, human: words.Encoded, seed: int, size: int | None = None
+) -> dict[str, float]:
+    """The ``gap`` in β and the ``ratio`` of vocabularies, at ``size`` or the shorter's words."""
+    size = size or min(len(model.ids), len(human.ids))
     ours, theirs = (heaps.estimate(text, [size], seed=seed).iloc[0] for text in (model, human))
     spread = np.hypot(ours.types_margin / ours.types, theirs.types_margin / theirs.types)
     return {

@@ -19,7 +19,7 @@ from tokenlaws.support.errors import check_integer
 # The recorded controls, and the arm whose singletons decide H4.
 OTHER_SUBJECTS = ["film reviews", "newsgroups", "news", "speeches"]
 CONTROLS = [*OTHER_SUBJECTS, "closed list"]
-SORTED = "unrestricted, small"
+SORTED = "unrestricted, int16"
 LEAST_R, QUICKENING, MANY = 0.99, 0.01, 0.2
 KINDS = ["markup", "own_subject", "other_subjects", "non_words"]
 HEADINGS = variations.HEADINGS | {"markup": "Markup", "own_subject": "Words of the subject"}
@@ -28,7 +28,8 @@ HEADINGS |= {"share": "Non-words' share", "slope": "Last slope", "lasting": "Fol
 HEADINGS |= {"faster": "Grows faster", "invents": "Many non-words"}
 HEADINGS |= {"exponent": "Taylor's exponent", "shuffled": "With its words shuffled"}
 HEADINGS |= {"length": "Words a document", "human_length": "In the originals"}
-HEADINGS |= {"ratio": "Vocabulary / the humans'", "cut_ratio": "At equal document lengths"}
+HEADINGS |= {"ratio": "Vocabulary / the humans'", "gap": "β less the humans'"}
+HEADINGS |= {"lengths": "Documents", "course": "The match"}
 _MARKUP = regex.compile(r"[<>{}\\|=_^#@~*]|\]\(|://|www\.")
 
 

@@ -25,8 +25,12 @@ def course(curve: pd.DataFrame) -> str:
     return "one crossing" if np.any(-np.sign(off[-1]) * off > margin) else "no match"
 
 
+def curves(run: variations.Run, names: Iterable[str]) -> pd.DataFrame:
+    """Each arm's ``ratio`` to its originals, as far as that arm was followed."""
+    return pd.concat(variations.ratios(run, [name]) for name in names)
+
+
 def follow(run: variations.Run, names: Iterable[str]) -> pd.DataFrame:
-    """Each arm's last ``ratio`` and its ``course``, as far as that arm itself was followed."""
-    curves = {name: variations.ratios(run, [name]) for name in names}
-    rows = {name: {**curve.iloc[-1], "course": course(curve)} for name, curve in curves.items()}
-    return pd.DataFrame.from_dict(rows, orient="index").set_index("arm")
+    """Each arm's last ``ratio``, and its ``course``."""
+    each = curves(run, names).groupby("arm", sort=False)
+    return each.last().assign(course=each[["ratio", "ratio_margin"]].apply(course))

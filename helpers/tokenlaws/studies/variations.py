@@ -15,15 +15,17 @@ RULE = "delete_punctuation"
 DECODING = ("temperature", "top_k", "top_p")
 OPTIONS = ("prompt_words", "clean_prompts", "precision", "instruction", "shard_size")
 STAND_INS = {"human": "other subject", "closed_list": "closed list"}  # settings, and their groups
-PARTS = ("human", "newer", "follow-up")
+PARTS = ("human", "newer", "follow-up", "model losses")
 # The recorded arms that decide the claims. A new arm counts only once it is named here.
 DECODINGS = ["unrestricted", "nucleus 0.95", "temperature 0.9", "temperature 0.8", "top-k 50"]
 DECODINGS += ["greedy"]
-LADDER = ["pythia-70m", "pythia-160m", "pythia-410m"]
+LADDER = ["pythia-70m", "pythia-160m", "pythia-410m", "pythia-1b", "pythia-1.4b"]
+CHAT = ["SmolLM2", "SmolLM2-Instruct"]
 HEADINGS = emulated.HEADINGS | {"documents": "Prompts", "longest": "Longest copy"}
 HEADINGS |= {"unknown": "Unseen singletons", "human_unknown": "Unseen, for the humans"}
 HEADINGS |= {"repetition": "Repetition", "human_repetition": "Repetition, for the humans"}
 HEADINGS |= {"copied": "Mean copy", "copied_by_chance": "Mean copy by chance"}
+HEADINGS |= {"per_token": "Loss, nats a token", "per_character": "Nats a character"}
 
 Arms = Mapping[str, Mapping[str, Any]]
 Run = Any  # a record: run[name] is a table
@@ -37,9 +39,9 @@ def check(arms: Arms, only: Sequence[str]) -> Sequence[str]:
         raise InputError(f"An arm cannot be called {taken.pop()!r}, which names another study.")
     for changes in arms.values():
         allowed = [key for key in STAND_INS if key in changes][:1]
-        allowed = allowed or ["group", "model", *DECODING, *OPTIONS, *STAND_INS]
+        allowed = allowed or ["model", *DECODING, *OPTIONS, *STAND_INS]
         for key in changes:
-            check_choice("setting of an arm", key, ["limit", *allowed])
+            check_choice("setting of an arm", key, ["limit", "group", *allowed])
     for name in only:
         check_choice("arm", name, [*arms, *PARTS])
     return only or [*arms, *PARTS]
@@ -49,6 +51,16 @@ def group(changes: Mapping[str, Any]) -> str:
     """The kind of an arm. Unless it says, only a change of decoding alone is ``decoding``."""
     kinds = [STAND_INS.get(key, "other") for key in changes if key not in ("limit", *DECODING)]
     return changes.get("group", kinds[0] if kinds else "decoding")
+
+
+def each_model(arms: Arms, default: str) -> dict[str, dict[str, Any]]:
+    """The first arm of each model, with its ``model`` and ``precision``."""
+    first: dict[str, tuple[str, dict[str, Any]]] = {}
+    for name, changes in arms.items():
+        if not STAND_INS.keys() & changes:
+            model, precision = changes.get("model", default), changes.get("precision", "auto")
+            first.setdefault(model, (name, {"model": model, "precision": precision}))
+    return dict(first.values())
 
 
 def originals(corpus: Any, limits: Mapping[str, int | None], seed: int) -> dict[str, list[str]]:
@@ -109,6 +121,12 @@ def ratios(run: Run, names: Iterable[str]) -> pd.DataFrame:
     ratio = rows.types / rows.types_human
     rows = rows[["arm", "tokens"]].assign(ratio=ratio, ratio_margin=ratio * spread)
     return rows[rows.arm != "human"].sort_values(["tokens", "ratio"], ascending=[True, False])
+
+
+def with_losses(run: Run, names: Sequence[str]) -> pd.DataFrame:
+    """As ``compare``, in the order named, with each model's loss on the human documents."""
+    losses = run["losses"].set_index("scored").filter(like="per_")
+    return compare(run, names).join(losses).loc[[*names, "human"]]
 
 
 def source(run: Run, names: Iterable[str]) -> str:
