@@ -45,7 +45,7 @@ recorded: &table_1
   width: 256
   context: 128
   dropout: 0.1
-  steps: 5000
+  steps: 2500
   batch_size: 64
   optimizer: muon
   learning_rate: 0.008
@@ -62,7 +62,6 @@ recorded: &table_1
     GPT-2: {pretrained: openai-community/gpt2, depths: [50000], held_out: 20}
 colab:
   <<: *table_1
-  steps: 2500
   word_depths: []
   control_stop: 0.1
   arms:
