@@ -3,9 +3,11 @@
 import json
 import re
 
+import pandas as pd
 import pytest
 import yaml
 from tokenlaws import cli, records
+from tokenlaws.build import record
 from tokenlaws.notebook import _profiles
 from tokenlaws.support import paths
 
@@ -41,15 +43,25 @@ def test_arms_are_recorded_apart_and_a_renamed_one_goes(tmp_path, monkeypatch):
     for module in (paths, records):
         monkeypatch.setattr(module, "RECORDED", tmp_path / "recorded")
 
-    def record(arms, *arguments):
+    def sizes(arms, *arguments):
         known = {"quick": {"arms": {}, "only": []}, "recorded": {"arms": arms}}
         paths.profile(tmp_path, "12_toy").write_text(yaml.safe_dump(known))
         assert cli.main(["record", "12", *arguments]) == 0
         return dict(records.load("12_toy")["sizes"].to_numpy())
 
-    assert record({"old name": 1, "b": 2}) == {"old name": 1, "b": 2, "extra": 0}
-    found = record({"new name": 3, "b": 4}, "-p", "only", "new name")
+    assert sizes({"old name": 1, "b": 2}) == {"old name": 1, "b": 2, "extra": 0}
+    found = sizes({"new name": 3, "b": 4}, "-p", "only", "new name")
     assert found == {"new name": 3, "b": 2, "extra": 0}
+
+
+def test_arms_recorded_together_load_as_those_recorded_apart(tmp_path, monkeypatch):
+    (script,) = paths.chapters(paths.sources(), "7")
+    apart = records.load(script.stem)  # a control has none of a model's columns
+    monkeypatch.setattr(records, "RECORDED", tmp_path)
+    record._store_arms(apart, tmp_path / script.stem, script)
+    together = records.load(script.stem)
+    for name, table in apart.tables.items():
+        pd.testing.assert_frame_equal(together[name], table)
 
 
 def differences(path, known):

@@ -156,7 +156,8 @@ def load(chapter: str) -> Record:
             }
     for name in {name for arm in arms.values() for name in arm.tables}:
         parts = [arm[name] for arm in arms.values() if name in arm.tables]
-        joined.tables[name] = pd.concat(parts, ignore_index=True)
+        # A column that is empty in one arm has no type there.
+        joined.tables[name] = pd.concat(parts, ignore_index=True).infer_objects()
     return joined
 
 
