@@ -35,14 +35,14 @@ recorded:
     unrestricted: {limit: 4000}
     nucleus 0.95: {top_p: 0.95}
     temperature 0.9: {temperature: 0.9}
-    temperature 0.8: {temperature: 0.8}
-    top-k 50: {top_k: 50}
+    temperature 0.8: {temperature: 0.8, limit: 6500}
+    top-k 50: {top_k: 50, limit: 6500}
     greedy: {temperature: 0}
     pythia-70m: {group: size, model: EleutherAI/pythia-70m}
     pythia-160m: {group: size, model: EleutherAI/pythia-160m}
     pythia-410m: {group: size, model: EleutherAI/pythia-410m}
-    pythia-1b: {group: size, model: EleutherAI/pythia-1b, precision: int16}
-    pythia-1.4b: {group: size, model: EleutherAI/pythia-1.4b, precision: int16}
+    pythia-1b: {group: size, model: EleutherAI/pythia-1b}
+    pythia-1.4b: {group: size, model: EleutherAI/pythia-1.4b}
     SmolLM2: {group: chat, model: HuggingFaceTB/SmolLM2-135M, precision: int16}
     SmolLM2-Instruct:
       group: chat
