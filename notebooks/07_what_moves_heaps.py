@@ -152,7 +152,8 @@ if written:
     live["arms"], live["estimates"] = pd.DataFrame(facts), pd.concat(estimates)
 
 # %% [markdown]
-# `compare` puts the arms side by side at the largest size that all of them reach. The book's
+# `compare` puts the arms side by side at the largest size that all of them reach. Its row `human`
+# is the originals of the largest arm, so it differs a little from table to table. The book's
 # recorded run uses GPT-Neo 125M and medical abstracts, with six decodings.
 
 
@@ -219,9 +220,9 @@ steeply. Always read β together with the number of words.
 
 The setting that comes closest to the human curve is **{distance.idxmin()}**, whose vocabulary is
 off by {np.expm1(distance.min()):.0%} on average over the sizes drawn. The closest exponent is
-that of {nearest_beta}: {even.beta[nearest_beta]:.3f} against {even.beta["human"]:.3f}. The
-paper's large excess of singletons is what unrestricted sampling gives, so that is our guess at
-what it used.
+that of {nearest_beta}: {even.beta[nearest_beta]:.3f} against {even.beta["human"]:.3f}. At the end
+of the chapter we ask whether that match lasts. The paper's large excess of singletons is what
+unrestricted sampling gives, so that is our guess at what it used.
 """,
     recorded,
 )
@@ -309,23 +310,33 @@ if models and scored:
     live.table(by_model, caption, name="losses", on=with_sample, headings=HEADINGS)
 
 # %% tags=["recorded"]
-rungs = by_model(recorded)
+rungs, checks = by_model(recorded), compare(recorded, ["pythia-70m", "pythia-70m, float32"])
 caption = "Five Pythia models, and GPT-Neo 125M (unrestricted), are all far above the human curve."
 alt = "Growth curves and exponents for six models and the human abstracts."
 show(draw_arms(recorded, ladder), caption, alt, source(recorded, ladder), "size")
 
 # %% tags=["recorded", "remove-input"]
 # @title What size does
-small, large = rungs.loc["pythia-70m"], rungs.loc["pythia-410m"]
+small, like, large = (rungs.loc[name] for name in ("pythia-70m", "pythia-160m", "pythia-1.4b"))
+neo, people, published = rungs.loc["unrestricted"], rungs.loc["human"], emulated.PUBLISHED.beta
+closed = (like.beta - large.beta) / (like.beta - people.beta)
+doubt = np.hypot((1 - closed) * like.beta_margin, large.beta_margin) / (like.beta - people.beta)
 exact, rounded = checks.loc["pythia-70m, float32"], checks.loc["pythia-70m"]
 say(
     f"""
-At {small.tokens:,} words, β is {small.beta:.3f} ± {small.beta_margin:.3f} for 70 million
-parameters, {rungs.beta["pythia-160m"]:.3f} for 160 million and {large.beta:.3f} ±
-{large.beta_margin:.3f} for 410 million. The human value is {rungs.beta["human"]:.3f}. The
-vocabulary goes from {small.types:,.0f} to {large.types:,.0f}, against {rungs.types["human"]:,.0f}.
-So the largest model is a little nearer to the humans, which is the paper's direction, but the
-step is small and the middle rung is out of order.
+From 70 million parameters to 1.4 billion, the loss falls from {small.per_token:.2f} to
+{large.per_token:.2f} nats a token. At {small.tokens:,.0f} words, β falls from {small.beta:.3f} ±
+{small.beta_margin:.3f} to **{large.beta:.3f} ± {large.beta_margin:.3f}**, against the human
+{people.beta:.3f}. So larger models do come nearer, as the paper says. Loss is not the whole
+story, though: the first step lowers it the most, and does not lower β. Each rung is one trained
+model, so the margins cover the text that was drawn, and not the luck of training.
+
+GPT-Neo has another tokeniser, so compare its loss by the character. There it is level with Pythia
+160M ({neo.per_character:.3f} and {like.per_character:.3f}), and so is its β. From that rung to the
+top, {closed:.0%} ± {doubt:.0%} of the gap to the humans closes. The paper's step from 125M to 1.3B
+closes {(published[1] - published[2]) / (published[1] - published[0]):.0%}, in far more text. Size
+is a slow remedy: our largest model still has {large.types / people.types:.1f} times the human
+vocabulary.
 
 These runs use 16-bit arithmetic for speed, and small Pythia models are sensitive to it: rounding
 their queries and keys flattens their predictions. Our generator keeps those in 32 bits. As a
@@ -470,9 +481,10 @@ ours, examples = kinds.loc[SORTED], recorded["arms"].set_index("arm").examples["
 say(
     f"""
 Of GPT-Neo's extra singletons, **{ours.share:.0%} ± {ours.share_margin:.0%}** are non-words, against
-at most {kinds.share[CONTROLS].max():.0%} for a control. This run is too small to say whether that
-is over a fifth. The largest part of the excess is the subject's own words, numbers and compounds.
-For the human controls it is words of other subjects, as it should be.
+at most {kinds.share[CONTROLS].max():.0%} for a control. That is clearly over a fifth, so the paper
+is right that many are not words. But most are not inventions: the largest part of the excess is the
+subject's own words, numbers and compounds. For the human controls it is words of other subjects, as
+it should be.
 
 Here are some of the model's singletons that no abstract has, drawn at random from the large run:
 *{quote(", ".join(examples.split()))}*.
@@ -546,8 +558,12 @@ zeta = fair_tests.bursts(recorded).exponent
 say(
     f"""
 Every shuffled text gives 0.5, and so does the closed list. The human abstracts give
-{zeta["human"]:.3f}, and GPT-Neo {zeta[SORTED]:.3f} with unrestricted sampling: it keeps to its
-topic less well. Human texts differ among themselves by more than that, so compare a model only
+{zeta["human"]:.3f}, and other abstracts of the same corpus {zeta["other abstracts"]:.3f}. GPT-Neo
+gives {zeta[SORTED]:.3f} with unrestricted sampling: it keeps to its topic less well.
+
+At this length, top-k 50 and temperature 0.8 both match the human vocabulary. But they give
+**{zeta["top-k 50"]:.3f}** and **{zeta["temperature 0.8"]:.3f}**: they return to their own words
+more than people do. Human texts on different subjects differ widely too, so compare a model only
 with its own originals.
 """,
     recorded,
@@ -584,6 +600,27 @@ if models:
     caption = "Each model against its originals, at equal numbers of words."
     how = look | {"on": lambda run: source(run, by_length(run).arm)}
     live.table(by_length, caption, name="chat", **how)
+
+# %% tags=["recorded", "remove-input"]
+# @title What chat training does
+chat = by_length(recorded).set_index(["arm", "lengths"])
+base, tuned = (chat.loc[name] for name in CHAT)
+say(
+    f"""
+SmolLM2 has 135 million parameters. Its base model continued the opening words, and its chat version
+was asked to "Write a medical abstract that begins" with them. Both sampled without restriction. The
+base model has **{base.ratio["as written"]:.2f}** times the human vocabulary, and the chat model
+**{tuned.ratio["as written"]:.2f}** times. So being tuned and asked removes about half of the
+excess, and we cannot tell which of the two does it.
+
+Length explains little here. The documents of the two models average
+{base.length["as written"]:.0f} and {tuned.length["as written"]:.0f} words, against the human
+{base.human_length["as written"]:.0f}. Cut alike, the ratios are {base.ratio["cut alike"]:.2f} and
+{tuned.ratio["cut alike"]:.2f}. A chat model is seldom sampled without restriction, though, and we
+have seen that a restriction can turn an excess into a deficit.
+""",
+    recorded,
+)
 
 # %% [markdown]
 # ## Newer models
@@ -643,6 +680,10 @@ show(axes, caption, alt, origin, "one-scale")
 #
 # If you want text whose vocabulary is like a human's, the measure to watch is the ratio of the two,
 # and how it moves as the text grows. A match that lasts is a flat line at 1.
+#
+# We say that a match **lasts** if the ratio stays within 5% of 1 over the text's last three
+# doublings. It was **one crossing** if the ratio is clearly on one side of 1, and ends clearly over
+# 5% away on the other. Other abstracts from the same corpus show what a lasting match looks like.
 
 
 # %%
@@ -671,27 +712,30 @@ live.show(
     draw_ratios,
     "Each arm's vocabulary as a share of the humans', as the text grows.",
     "One line for each decoding, of its vocabulary over the human one against text length.",
-    finding="No decoding stays on the human curve. The two nearest reach it while still rising.",
+    finding="No decoding stays on the human curve. The two nearest cross it, and keep rising.",
     name="advice",
     on=prompted,
 )
-live.table(choices, "Where each arm ends, how steeply, and at what cost in repetition.", **look)
+live.table(choices, "Where each arm ends, and at what cost in repetition.", **look)
 
 # %% tags=["recorded", "remove-input"]
 # @title Advice
-best, slope = choices(recorded), fair_tests.growth(recorded, DECODINGS).slope
-usual = faults.human_repetition["temperature 0.8"]
+best, usual = choices(recorded), faults.human_repetition["temperature 0.8"]
+top, cool = best.loc["top-k 50"], best.loc["temperature 0.8"]
+slope = fair_tests.growth(recorded, ["top-k 50", "temperature 0.8"]).slope
 say(
     f"""
-For GPT-Neo 125M and these abstracts:
+Both matches were **one crossing**. At {top.tokens:,} words, top-k 50 has {top.ratio:.2f} ±
+{top.ratio_margin:.2f} times the human vocabulary, and temperature 0.8 has {cool.ratio:.2f} ±
+{cool.ratio_margin:.2f}. The gap is still widening: their curves end on slopes of
+{slope["top-k 50"]:.2f} and {slope["temperature 0.8"]:.2f}, and the human one on
+{slope["human"]:.2f}. So, for GPT-Neo 125M and these abstracts:
 
-- **For a human-sized vocabulary, up to {best.tokens.max():,} words, use top-k 50.** It ends
-  at {best.ratio["top-k 50"]:.2f} times the humans', and it repeats about as much as they do.
-  Temperature 0.8 matches the vocabulary too, but repeats
-  {best.repetition["temperature 0.8"] / usual:.0f} times as much.
-- **Do not expect the match to last.** Where the curves meet, their slopes are
-  {slope["top-k 50"]:.2f} and {slope["temperature 0.8"]:.2f}, against the human
-  {slope["human"]:.2f}. We have not followed them further. Check at the size that you need.
+- **For a human-sized vocabulary in up to {ratios.index.max():,} words, use top-k 50.** It is at
+  most {(ratios["top-k 50"] - 1).abs().max():.1%} from the humans', and repeats about as much as
+  they do. Temperature 0.8 repeats {cool.repetition / usual:.0f} times as much.
+- **For more text, measure at the size that you need.** A setting that was tuned on a small sample
+  gives too many words in a large one.
 - **To study the model itself, sample without restriction. Never decode greedily**, and whatever
   you use, report it.
 """,
@@ -702,9 +746,11 @@ For GPT-Neo 125M and these abstracts:
 # ## What the recorded run shows
 #
 # - Decoding moves the *vocabulary* the most, and decides whether a model is above or below the
-#   human curve. The settings that match the humans meet them on a steeper slope.
+#   human curve. The settings that match the humans do so at one size only.
 # - GPT-Neo follows the law by a test that a closed list fails. With unrestricted sampling it has
 #   more words than human text on any of our subjects, and a minority of the excess is non-words.
+# - Larger models come nearer to the humans, slowly, on a ladder that stands in for the paper's.
+# - At equal decoding, a small chat model has about half of its base model's excess.
 # - Up to a million words, corpus size moves $\beta$ as much as anything. Decoding and cleaning
 #   each move it by more than our ladder of model sizes does.
 # - A value of $\beta$ means little without its decoding, its cleaning and its number of words.

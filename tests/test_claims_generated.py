@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from tokenlaws import records
 from tokenlaws.claims import _generated
-from tokenlaws.studies import fair_tests, variations
+from tokenlaws.studies import fair_tests, matching, variations
 
 CONDITIONS, FAILS, UNTESTED = "holds under conditions", "does not hold", "not testable at our scale"
 
@@ -28,7 +28,7 @@ def put(run, arm, *places):
 
 def test_the_verdicts():
     found = [test() for test in _generated.TESTS]
-    assert [f.verdict for f in found] == [CONDITIONS, "holds", CONDITIONS, UNTESTED, UNTESTED]
+    assert [f.verdict for f in found] == [CONDITIONS, "holds", *[CONDITIONS] * 3]
     assert found[2].condition == "when the sampling is unrestricted"
 
 
@@ -64,10 +64,37 @@ def test_no_control_passes_h4(run, control):
     assert _generated.h4().verdict in ({FAILS, UNTESTED} if control == "newsgroups" else {FAILS})
 
 
-def test_h4_would_pass_with_twice_the_non_words(run):
-    kinds = run["kinds"]
-    kinds.loc[(kinds.arm == fair_tests.SORTED) & (kinds.text == "model"), "non_words"] *= 2
-    assert _generated.h4().verdict == CONDITIONS
+@pytest.mark.parametrize(("kept", "verdict"), [(0.65, UNTESTED), (0.3, FAILS)])
+def test_h4_needs_its_non_words(run, kept, verdict):
+    kinds = run["kinds"].astype({"non_words": float})
+    kinds.loc[(kinds.arm == fair_tests.SORTED) & (kinds.text == "model"), "non_words"] *= kept
+    run.tables["kinds"] = kinds
+    assert _generated.h4().verdict == verdict
+
+
+def test_the_recorded_match_lasts_for_other_abstracts_and_not_for_unrestricted_sampling(run):
+    found = matching.follow(run, ["other abstracts", "unrestricted"])
+    assert list(found.course) == ["lasts", "no match"] and found.tokens.max() > 1e6
+
+
+@pytest.mark.parametrize("arm", ["top-k 50", "temperature 0.8"])
+def test_a_matched_vocabulary_is_one_crossing_and_is_burstier_than_the_humans(run, arm):
+    there = matching.curves(run, [arm]).set_index("tokens").loc[128_000]
+    end, bursts = matching.follow(run, [arm]).loc[arm], fair_tests.bursts(run)
+    assert abs(there.ratio - 1) < matching.CLOSE
+    assert end.course == "one crossing" and end.tokens > 1e6
+    margin = bursts.exponent_margin[[arm, "human"]].sum()
+    assert bursts.exponent[arm] - bursts.exponent["human"] > margin
+
+
+def test_each_rung_has_the_same_prompts_and_a_lower_loss(run):
+    rungs = variations.with_losses(run, variations.LADDER).drop("human")
+    assert set(rungs.documents) == {1000} and (rungs.per_token.diff().dropna() < 0).all()
+
+
+def test_the_chat_models_were_cut_to_the_same_lengths(run):
+    cut = run["gaps"].query("arm in @variations.CHAT and lengths == 'cut alike'")
+    assert len(cut) == 2 and len({*cut.length, *cut.human_length}) == 1
 
 
 @pytest.mark.parametrize(

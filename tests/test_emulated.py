@@ -38,6 +38,7 @@ def test_the_gap_between_two_draws_of_one_source_is_within_its_margin():
     gaps = pd.DataFrame(emulated.gap(source(n), source(n + 50, 150), n) for n in range(25))
     assert (gaps.gap.abs() < gaps.gap_margin).mean() >= 0.88
     assert ((gaps.ratio - 1).abs() < gaps.ratio_margin).mean() >= 0.88
+    assert emulated.gap(source(0), source(1), 0, 4000)["tokens"] == 4000
     poor = source(1)
     found = emulated.gap(words.Encoded(poor.ids % 500, poor.lengths, poor.vocabulary), poor, 0)
     assert found["ratio"] + found["ratio_margin"] < 1 and found["gap"] + found["gap_margin"] < 0
@@ -61,6 +62,15 @@ def test_a_mistaken_arm_is_refused(arms, only, message):
 def test_only_a_change_of_decoding_is_grouped_as_one():
     arms = [{"top_k": 5, "limit": 9}, {"model": "gpt2"}, {"human": "imdb"}, {"group": "size"}]
     assert list(map(variations.group, arms)) == ["decoding", "other", "other subject", "size"]
+
+
+def test_each_model_is_scored_once_at_its_first_arms_precision():
+    arms = {"list": {"closed_list": 500}, "a": {"top_k": 5}, "b": {"precision": "int16"}}
+    arms |= {"c": {"model": "big", "precision": "int16"}, "d": {"model": "big"}}
+    assert variations.each_model(arms, "small") == {
+        "a": {"model": "small", "precision": "auto"},
+        "c": {"model": "big", "precision": "int16"},
+    }
 
 
 def test_a_smaller_arm_is_the_start_of_a_larger_one():

@@ -9,6 +9,7 @@ from tokenlaws import records
 from tokenlaws.studies import (
     lineup,
     local_attention,
+    matching,
     model_entropy,
     neighbours,
     prediction,
@@ -72,12 +73,15 @@ def _transformers() -> Iterator[Item]:
 
 
 def _heaps() -> Iterator[Item]:
-    arms = variations.compare(records.load(chapter := "07_what_moves_heaps"), variations.DECODINGS)
+    run = records.load(chapter := "07_what_moves_heaps")
+    arms = variations.compare(run, variations.DECODINGS)
+    far = matching.follow(run, ["top-k 50"]).iloc[0]
     yield (
         "Decoding decides whether a model's vocabulary outgrows a human's.",
         f"In {arms.tokens.max():,} words, GPT-Neo 125M uses from {arms.types.min():,.0f} to "
         f"{arms.types.max():,.0f} distinct ones, according to how its tokens are drawn. The human "
-        f"abstracts use {arms.types['human']:,.0f}.",
+        f"abstracts use {arms.types['human']:,.0f}. Top-k 50 matches them there, but the match "
+        f"does not last: in {far.tokens:,} words it has {far.ratio:.2f} times their vocabulary.",
         chapter,
         "six-decodings",
     )
