@@ -12,11 +12,19 @@ import psutil
 os.environ["TOKENLAWS_PROGRESS"] = "0"
 
 
+def arguments(usual: str, **options: str) -> argparse.Namespace:
+    """The command line: a ``corpus``, and a flag for each of ``options``, which are defaults."""
+    parser = argparse.ArgumentParser()
+    default = usual if os.environ.get("TOKENLAWS_DATA") else "sotu"
+    parser.add_argument("corpus", nargs="?", default=default)
+    for name, value in options.items():
+        parser.add_argument(f"--{name}", default=value)
+    return parser.parse_args()
+
+
 def corpus(usual: str) -> str:
     """The corpus named on the command line; else ``usual`` if there is a data folder, or sotu."""
-    parser = argparse.ArgumentParser()
-    parser.add_argument("corpus", nargs="?", default=os.environ.get("TOKENLAWS_DATA") and usual)
-    return parser.parse_args().corpus or "sotu"
+    return arguments(usual).corpus
 
 
 def timed(job: Callable[[], Any]) -> tuple[Any, float, float]:

@@ -2,23 +2,23 @@
 
 Each side samples without restriction, with budgets from the originals, capped at 128 tokens.
 The peer runs one batch, of the documents with the largest budgets, so little of it is padding.
-With an argument, such as int16, ours runs in that precision, and the peer in the device's own.
+With --precision, such as int16, ours runs in that precision, and the peer in the device's own.
 """
 
 import os
-import sys
 import tempfile
 from functools import partial
 
 import torch
-from _timing import corpus, timed
+from _timing import arguments, timed
 from tokenlaws import corpora
 from tokenlaws.models import _device, _pretrained, _shards, generation
 
 MODEL, CAP = "EleutherAI/gpt-neo-125m", 128
-docs = corpora.load(corpus("ohsumed"), limit=256)
-revision, precision = _pretrained.revision(MODEL), _device.precision()
-chosen = sys.argv[1] if sys.argv[1:] else precision
+precision = _device.precision()
+given = arguments("ohsumed", precision=precision)
+docs, chosen = corpora.load(given.corpus, limit=256), given.precision
+revision = _pretrained.revision(MODEL)
 
 
 def peer(dtype: str, batch_size: int, prompts: list[str], budgets: list[int]) -> float:
