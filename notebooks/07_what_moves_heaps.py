@@ -228,8 +228,9 @@ unrestricted sampling gives, so that is our guess at what it used.
 )
 
 # %% [markdown] tags=["recorded"]
-# The recorded run fits the report of [Mikhaylovskiy](../book/bibliography.md) that generated text
-# obeys Zipf's and Heaps' laws only in a narrow band of temperature.
+# [Mikhaylovskiy](../book/bibliography.md) reports that generated text obeys Zipf's and Heaps' laws
+# only in a narrow band of temperature. All six of our decodings pass the test of Heaps' law below.
+# What we find to be narrow is the band that gives a human-sized vocabulary.
 
 # %% [markdown]
 # ## Tests that a control can fail
@@ -485,7 +486,8 @@ Of GPT-Neo's extra singletons, **{ours.share:.0%} ± {ours.share_margin:.0%}** a
 at most {kinds.share[CONTROLS].max():.0%} for a control. That is clearly over a fifth, so the paper
 is right that many are not words. But most are not inventions: the largest part of the excess is the
 subject's own words, numbers and compounds. For the human controls it is words of other subjects, as
-it should be.
+it should be. The model's row, *{SORTED}*, is a second run of unrestricted sampling, in
+16-bit integer arithmetic.
 
 Here are some of the model's singletons that no abstract has, drawn at random from the large run:
 *{quote(", ".join(examples.split()))}*.
@@ -747,7 +749,7 @@ Both matches were **one crossing**. At {top.tokens:,} words, top-k 50 has {top.r
 # ## What the recorded run shows
 #
 # - Decoding moves the *vocabulary* the most, and decides whether a model is above or below the
-#   human curve. The settings that match the humans do so at one size only.
+#   human curve. The settings that match the humans in a small sample overtake them in a large one.
 # - GPT-Neo follows the law by a test that a closed list fails. With unrestricted sampling it has
 #   more words than human text on any of our subjects, and a minority of the excess is non-words.
 # - Larger models come nearer to the humans, slowly, on a ladder that stands in for the paper's.
