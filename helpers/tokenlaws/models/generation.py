@@ -91,7 +91,7 @@ def emulate(
             rounded up to a multiple of this.
         max_tokens: The largest budget. The model's context bounds it too.
         precision: ``float32``, ``bfloat16``, ``float16`` or ``auto``, which chooses by device.
-            ``int16`` is the fastest on a CPU without bfloat16, and must be asked for.
+            ``int16`` saves memory on a CPU, and time on some. It must be asked for.
         seed: With a shard's number, this fixes its random numbers.
         shard_size: Documents in each Parquet file.
         batch_size: Documents generated at once. It is halved when memory runs out.

@@ -1,7 +1,8 @@
 """Matrix products in 16-bit integers, for processors without bfloat16.
 
-AVX2 multiplies twice as many 16-bit integers at a time as it does floats. The libraries offer
-8 bits alone, which change what a model predicts.
+AVX2 multiplies twice as many 16-bit integers at a time as it does floats. AVX-512 doubles the
+floats, and can take that lead away. The libraries offer 8 bits alone, which change what a model
+predicts.
 
 Each row of inputs and of weights is scaled to the length ``LENGTH`` and rounded. No element can
 then outgrow 16 bits, and by the Cauchy-Schwarz inequality no sum can outgrow 32. The sums are
