@@ -63,6 +63,12 @@ def test_a_table_has_words_for_headings_and_whole_counts(live):
     assert cells == ["Words", "b", "901 ± 52", "0.500 ± 0.013"]
 
 
+def test_a_value_that_rounds_to_zero_has_no_sign(live):
+    frame = pd.DataFrame({"share": [-0.001, -0.01]})
+    (output,) = shown(lambda: notebook.table(frame, "m", "s", digits=2))
+    assert re.findall(r"<td\b[^>]*>(.*?)<", output.data["text/html"]) == ["0.00", "-0.01"]
+
+
 def test_only_depths_are_coloured_and_labelled_as_depths():
     rows = pd.DataFrame({"x": 1, "y": 1, "seed": [0, 1], "depth": [100, 1000]})
     seeds, depths = (figures.lines(rows, "x", "y", by).lines for by in ("seed", "depth"))

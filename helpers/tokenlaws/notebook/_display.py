@@ -75,7 +75,7 @@ def _cell(value: Any, margin: Any, digits: int) -> str:
         return "–"
     places = 0 if isinstance(value, int | np.integer) or abs(float(value)) >= 100 else digits
     spread = f" ±&nbsp;{margin:,.{places}f}" if pd.notna(margin) else ""
-    return f"{value:,.{places}f}{spread}"
+    return f"{value:z,.{places}f}{spread}"
 
 
 def grid(frame: pd.DataFrame, digits: int, headings: Mapping[str, str] | None) -> str:
