@@ -251,8 +251,12 @@ unrestricted sampling gives, so that is our guess at what it used.
 
 
 # %%
+def tested(run, names=DECODINGS):
+    return list(written) if run is live else [*names, *CONTROLS]
+
+
 def judged(run):
-    rows = fair_tests.growth(run, list(written) if run is live else DECODINGS + CONTROLS)
+    rows = fair_tests.growth(run, tested(run))
     answers = rows[["lasting", "faster"]].drop("human").map({True: "yes", False: "no"}.get)
     answers = answers[rows.slope.notna().drop("human")]  # too short a text cannot be judged
     return rows[["types", "types_margin", "beta", "beta_margin", "r", "slope"]].join(answers)
@@ -260,8 +264,8 @@ def judged(run):
 
 caption = "Both tests, with the arms and the controls at equal length."
 finding = "The closed list fails both tests. Only unrestricted sampling clears the human bar."
-everything = {"on": fair_tests.source, "headings": HEADINGS}
-live.table(judged, caption, finding=finding, name="controls", **everything)
+controlled = look | {"on": lambda run: fair_tests.source(run, tested(run))}
+live.table(judged, caption, finding=finding, name="controls", **controlled)
 
 # %% tags=["recorded", "remove-input"]
 # @title How high the human bar is
@@ -469,12 +473,13 @@ if written:
 
 # %%
 def extra(run):
-    rows = fair_tests.excess(run, list(written) if run is live else [SORTED, *CONTROLS])
+    rows = fair_tests.excess(run, tested(run, [SORTED]))
     return rows[[*fair_tests.KINDS, "share", "share_margin", "tokens"]]
 
 
 caption = "Singletons beyond the originals', by kind."
-live.table(extra, caption, name="singletons", digits=2, **everything)
+controlled = look | {"on": lambda run: fair_tests.source(run, tested(run, [SORTED]))}
+live.table(extra, caption, name="singletons", digits=2, **controlled)
 
 # %% tags=["recorded", "remove-input"]
 # @title What the model's singletons are
@@ -553,7 +558,8 @@ if written:
         for side, docs in sides[name].items()
     )
 caption = "Taylor's exponent, at equal length."
-live.table(fair_tests.bursts, caption, name="taylor", **everything)
+controlled = look | {"on": lambda run: fair_tests.source(run, set(run["taylor"].arm))}
+live.table(fair_tests.bursts, caption, name="taylor", **controlled)
 
 # %% tags=["recorded", "remove-input"]
 # @title What the bursts show

@@ -32,6 +32,12 @@ def test_the_verdicts():
     assert found[2].condition == "when the sampling is unrestricted"
 
 
+def test_a_tables_source_covers_its_own_arms_alone(run):
+    reviews = fair_tests.source(run, [fair_tests.SORTED, "film reviews"])
+    assert "with 1,000 prompts in an arm. Controls: imdb (" in reviews and "ag_news" not in reviews
+    assert fair_tests.source(run, ["greedy", "top-k 50"]).endswith("to 6,500 prompts in an arm")
+
+
 def test_a_new_arm_changes_no_finding(run):
     before = [test() for test in _generated.TESTS]
     put(run, "greedy", "a new decoding")

@@ -187,12 +187,11 @@ def bursts(run: Run) -> pd.DataFrame:
     return even[["exponent", "exponent_margin", "shuffled", "tokens"]]
 
 
-def source(run: Run) -> str:
-    """The source of the prompts, and of the human controls."""
+def source(run: Run, names: Collection[str]) -> str:
+    """The source of the named arms' prompts, and of the human controls among them."""
     parts = run.about.get("arms", {"": run.about}).values()
-    asked = (changes for part in parts for changes in part["parameters"]["arms"].values())
-    names = {PurePath(changes["human"]).name for changes in asked if "human" in changes}
-    labels = [label for label in run.about["corpora"] if label.split(" (")[0] in names]
-    return variations.source(run, run["arms"].arm) + f". Controls: {'; '.join(labels)}" * bool(
-        labels
-    )
+    asked = (pair for part in parts for pair in part["parameters"]["arms"].items())
+    used = {PurePath(how["human"]).name for arm, how in asked if arm in names and "human" in how}
+    labels = [label for label in run.about["corpora"] if label.split(" (")[0] in used]
+    controls = f". Controls: {'; '.join(labels)}" if labels else ""
+    return variations.source(run, names) + controls
