@@ -255,6 +255,10 @@ def tested(run, names=DECODINGS):
     return list(written) if run is live else [*names, *CONTROLS]
 
 
+def sourced(arms_of):
+    return look | {"on": lambda run: fair_tests.source(run, set(arms_of(run)))}
+
+
 def judged(run):
     rows = fair_tests.growth(run, tested(run))
     answers = rows[["lasting", "faster"]].drop("human").map({True: "yes", False: "no"}.get)
@@ -264,8 +268,7 @@ def judged(run):
 
 caption = "Both tests, with the arms and the controls at equal length."
 finding = "The closed list fails both tests. Only unrestricted sampling clears the human bar."
-controlled = look | {"on": lambda run: fair_tests.source(run, tested(run))}
-live.table(judged, caption, finding=finding, name="controls", **controlled)
+live.table(judged, caption, finding=finding, name="controls", **sourced(tested))
 
 # %% tags=["recorded", "remove-input"]
 # @title How high the human bar is
@@ -478,8 +481,8 @@ def extra(run):
 
 
 caption = "Singletons beyond the originals', by kind."
-controlled = look | {"on": lambda run: fair_tests.source(run, tested(run, [SORTED]))}
-live.table(extra, caption, name="singletons", digits=2, **controlled)
+sorted_arms = sourced(lambda run: tested(run, [SORTED]))
+live.table(extra, caption, name="singletons", digits=2, **sorted_arms)
 
 # %% tags=["recorded", "remove-input"]
 # @title What the model's singletons are
@@ -558,8 +561,7 @@ if written:
         for side, docs in sides[name].items()
     )
 caption = "Taylor's exponent, at equal length."
-controlled = look | {"on": lambda run: fair_tests.source(run, set(run["taylor"].arm))}
-live.table(fair_tests.bursts, caption, name="taylor", **controlled)
+live.table(fair_tests.bursts, caption, name="taylor", **sourced(lambda run: run["taylor"].arm))
 
 # %% tags=["recorded", "remove-input"]
 # @title What the bursts show
