@@ -263,7 +263,8 @@ def judged(run):
     rows = fair_tests.growth(run, tested(run))
     answers = rows[["lasting", "faster"]].drop("human").map({True: "yes", False: "no"}.get)
     answers = answers[rows.slope.notna().drop("human")]  # too short a text cannot be judged
-    return rows[["types", "types_margin", "beta", "beta_margin", "r", "slope"]].join(answers)
+    numbers = rows[["types", "types_margin", "beta", "beta_margin", "r", "slope", "tokens"]]
+    return numbers.join(answers)
 
 
 caption = "Both tests, with the arms and the controls at equal length."
@@ -276,8 +277,8 @@ posts, free = (judged(recorded).loc[name] for name in ("newsgroups", "unrestrict
 say(
     f"""
 Raw newsgroup posts, with their addresses and slips, have β = {posts.beta:.3f}, near the model's
-{free.beta:.3f}. So fast growth alone does not mark a machine. Only unrestricted sampling has more
-words than a change of subject can give.
+{free.beta:.3f}. So fast growth alone does not mark a machine. Of the decodings, only unrestricted
+sampling has more words than a change of subject can give.
 """,
     recorded,
 )
