@@ -20,9 +20,19 @@ parts:
       - file: notebooks/08_your_own_corpus
       - file: notebooks/09_how_many_words
       - file: notebooks/10_vocabulary_size
-  - caption: The verdict
+  - caption: The evidence
     chapters:
       - file: book/scorecard
+      - file: book/evidence/01_zipf_primer
+      - file: book/evidence/02_entropy_derivation
+      - file: book/evidence/03_bpe_emergence
+      - file: book/evidence/04_transformer_entropies
+      - file: book/evidence/05_attention_iid
+      - file: book/evidence/06_heaps_gpt_neo
+      - file: book/evidence/07_what_moves_heaps
+      - file: book/evidence/08_your_own_corpus
+      - file: book/evidence/09_how_many_words
+      - file: book/evidence/10_vocabulary_size
   - caption: Reference
     chapters:
       - file: book/running

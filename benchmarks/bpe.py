@@ -11,6 +11,7 @@ from typing import Any
 import gigabpe
 import tokenizers
 from _timing import corpus, timed
+
 from tokenlaws import bpe, corpora
 
 MERGES = 10_000

@@ -14,6 +14,7 @@ import numpy as np
 import torch
 import transformers
 import yaml
+
 from tokenlaws import bpe, corpora
 from tokenlaws.models import _device, _pretrained, training
 from tokenlaws.models._engine import Engine, Row

@@ -11,6 +11,7 @@ from functools import partial
 
 import torch
 from _timing import arguments, timed
+
 from tokenlaws import corpora
 from tokenlaws.models import _device, _pretrained, _shards, generation
 

@@ -5,6 +5,7 @@ from itertools import chain, cycle, islice
 
 import numpy as np
 from _timing import timed
+
 from tokenlaws import corpora, entropy, heaps, words, zipf
 
 PUBMED = ("ohsumed", "pubmed_cohen2006", "pubmed_bacteria_lowercase")

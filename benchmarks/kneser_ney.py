@@ -12,6 +12,7 @@ from pathlib import Path
 
 from _timing import corpus, timed
 from nltk import everygrams, lm
+
 from tokenlaws import bpe, corpora, ngrams
 
 ORDER, MOST, FOR_NLTK = 5, 20_000_000, 200_000

@@ -4,6 +4,7 @@ import warnings
 
 import powerlaw
 from _timing import corpus, timed
+
 from tokenlaws import corpora, words, zipf
 
 warnings.simplefilter("ignore")

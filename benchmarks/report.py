@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from _timing import timed
+
 from tokenlaws import corpora
 
 data = os.environ.get("TOKENLAWS_DATA")

@@ -19,6 +19,7 @@ SECONDS = 8
 def training_work() -> Callable[[], int]:
     """Steps of the paper's GPT-2 at 10,000 merges, as ``training.train`` takes them."""
     import torch
+
     from tokenlaws.models import _device, training
     from tokenlaws.models._cpu import threads
     from tokenlaws.models._step import Stepper
@@ -38,6 +39,7 @@ def training_work() -> Callable[[], int]:
 def generation_work() -> Callable[[], int]:
     """Batches of 32 short documents from GPT-Neo 125M."""
     import numpy as np
+
     from tokenlaws.models import _device, _pretrained
     from tokenlaws.models._engine import Engine, Row
     from tokenlaws.models._sampling import Decoding

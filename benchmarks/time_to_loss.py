@@ -13,9 +13,10 @@ import time
 import torch
 import yaml
 from _timing import timed
+
 from tokenlaws import corpora
 from tokenlaws.models import _device, evaluation, training
-from tokenlaws.support import paths
+from tokenlaws_book import paths
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("corpus", nargs="?", default=os.environ.get("TOKENLAWS_DATA") and "imdb")

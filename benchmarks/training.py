@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import torch
 from _timing import timed
+
 from tokenlaws.models import _device, training
 from tokenlaws.models._step import Stepper
 

@@ -11,6 +11,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+
 from tokenlaws import corpora
 from tokenlaws.models import evaluation, training
 

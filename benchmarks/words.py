@@ -2,6 +2,7 @@
 
 import polars as pl
 from _timing import corpus, timed
+
 from tokenlaws import corpora, words
 
 WORD = r"[\p{L}\p{M}\p{N}]+(?:'[\p{L}\p{M}\p{N}]+)*"

@@ -5,6 +5,7 @@ from unittest import mock
 
 import hypothesis
 import pytest
+
 from tokenlaws import corpora
 
 hypothesis.settings.register_profile("quick", max_examples=120, deadline=None, derandomize=True)

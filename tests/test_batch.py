@@ -7,7 +7,10 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from tokenlaws import InputError, notebook, records
+
+from tokenlaws import InputError
+from tokenlaws_book import records
+from tokenlaws_book.released import notebook
 
 FIRST = "01_zipf_primer"
 

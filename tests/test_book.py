@@ -14,7 +14,8 @@ import pytest
 import yaml
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
-from tokenlaws import claims, records
+
+from tokenlaws_book import claims, records
 
 
 class Quiet(SimpleHTTPRequestHandler):

@@ -9,6 +9,7 @@ import pytest
 import tokenizers
 from hypothesis import example, given
 from hypothesis import strategies as st
+
 from tokenlaws import InputError, bpe, corpora, entropy, zipf
 from tokenlaws.bpe import _encode, _export, _pieces, _rules
 

@@ -5,6 +5,7 @@ import warnings
 import pytest
 import tiny
 import torch
+
 from tokenlaws import InputError
 from tokenlaws.models import _pretrained, _prompts
 from tokenlaws.models.generation import Decoding, emulate, prompt

@@ -1,7 +1,7 @@
 """The scorecard as a whole. Each rule is tested against a control beside its paper's claims."""
 
-from tokenlaws import claims
-from tokenlaws.build import findings
+from tokenlaws_book import claims
+from tokenlaws_book.build import findings
 
 
 def test_every_claim_has_a_verdict_and_names_any_condition():

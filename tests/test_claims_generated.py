@@ -2,9 +2,10 @@
 
 import pandas as pd
 import pytest
-from tokenlaws import records
-from tokenlaws.claims import _generated
-from tokenlaws.studies import fair_tests, matching, variations
+
+from tokenlaws_book import records
+from tokenlaws_book.claims import _generated
+from tokenlaws_book.studies import fair_tests, matching, variations
 
 CONDITIONS, FAILS, UNTESTED = "holds under conditions", "does not hold", "not testable at our scale"
 

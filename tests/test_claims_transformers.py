@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from tokenlaws import records
-from tokenlaws.claims import _transformers as claims
-from tokenlaws.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED
+
+from tokenlaws_book import records
+from tokenlaws_book.claims import _transformers as claims
+from tokenlaws_book.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ import datasets
 import fsspec
 import pandas as pd
 import pytest
+
 from tokenlaws import InputError, corpora
 from tokenlaws.corpora import _lines
 

@@ -5,6 +5,7 @@ import json
 import openpyxl
 import pandas as pd
 import pytest
+
 from tokenlaws import InputError, corpora, heaps
 
 CHAT = [

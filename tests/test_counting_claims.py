@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from tokenlaws import controls, corpora, entropy, records, words
-from tokenlaws.claims import _counting
-from tokenlaws.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED
-from tokenlaws.studies import emergence, reading, schemes, subsets, word_counts, zipf_entropy
+
+from tokenlaws import controls, corpora, entropy, words
+from tokenlaws_book import records
+from tokenlaws_book.claims import _counting
+from tokenlaws_book.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED
+from tokenlaws_book.studies import emergence, reading, schemes, subsets, word_counts, zipf_entropy
 
 
 def altered(chapter, **tables):

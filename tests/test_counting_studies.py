@@ -6,10 +6,11 @@ import powerlaw
 import pytest
 from scipy import stats
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
 from tokenlaws import InputError, bpe, entropy, words, zipf
-from tokenlaws.figures import counting
-from tokenlaws.studies import emergence, reading, schemes, subsets, word_counts, zipf_entropy
-from tokenlaws.studies.boundaries import BOUNDARIES
+from tokenlaws_book.plots import counting
+from tokenlaws_book.studies import emergence, reading, schemes, subsets, word_counts, zipf_entropy
+from tokenlaws_book.studies.boundaries import BOUNDARIES
 
 EXACT = 1e6 / np.arange(1, 5001)
 NUMBERED = [str(number) for number in range(100)]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 from tokenlaws import InputError, entropy, heaps, zipf
 from tokenlaws.support.counts import grouped, ranked
 

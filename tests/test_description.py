@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from scipy.spatial import distance
-from tokenlaws import InputError, bpe, corpora
-from tokenlaws.studies import bpe_path, comparison, description
+
+from tokenlaws import InputError, bpe, comparison, corpora, description
+from tokenlaws.tokenisers import path as bpe_path
 
 
 def corpus(name, docs):

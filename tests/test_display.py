@@ -7,8 +7,11 @@ import pandas as pd
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
-from tokenlaws import figures, notebook, records
+
+from tokenlaws import figures
 from tokenlaws.figures import _style
+from tokenlaws_book import records
+from tokenlaws_book.released import notebook
 
 
 @pytest.fixture

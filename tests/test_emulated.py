@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from test_heaps import source
+
 from tokenlaws import InputError, heaps, words
-from tokenlaws.studies import emulated, fair_tests, variations
+from tokenlaws_book.studies import emulated, fair_tests, variations
 
 
 class Written(list):

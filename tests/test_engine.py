@@ -6,6 +6,7 @@ import torch
 import transformers
 from scipy import stats
 from tiny import mixed_rows, rows_for
+
 from tokenlaws.models import _cpu, _device, _pretrained, _slots
 from tokenlaws.models._engine import Engine
 from tokenlaws.models._sampling import Decoding, choose, distribution

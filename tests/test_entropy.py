@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+
 from tokenlaws import InputError, dependence, entropy
 
 counts = st.lists(st.integers(1, 6), min_size=2, max_size=25)

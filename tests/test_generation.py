@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 import tiny
 import torch
+
 from tokenlaws import InputError
 from tokenlaws.models import _cluster, _pretrained, _shards
 from tokenlaws.models.generation import Decoding, emulate, loss, prompt

@@ -5,6 +5,7 @@ import tiny
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from tokenlaws import InputError
 from tokenlaws.models import _device, _engine
 from tokenlaws.models._cpu import integer

@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from tokenlaws.support import paths
+
+from tokenlaws_book import paths
 
 LAYERS = [
     {"support"},

@@ -2,8 +2,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
+
 from tokenlaws import InputError, bpe, entropy
-from tokenlaws.studies import markov
+from tokenlaws_book.studies import markov
 
 
 @pytest.mark.parametrize(

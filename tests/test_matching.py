@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from tokenlaws.studies import matching
+
+from tokenlaws_book.studies import matching
 
 
 @pytest.mark.parametrize(

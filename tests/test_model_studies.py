@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+
 from tokenlaws import InputError, bpe, ngrams
 from tokenlaws.models import evaluation, training
-from tokenlaws.studies import lineup, local_attention, model_entropy, neighbours
+from tokenlaws_book.studies import lineup, local_attention, model_entropy, neighbours
 
 RECIPE = training.Recipe(1, 32, 2, 16, 0.0, optimizer="muon", learning_rate=0.02, steps=150)
 SHARED = {"boundary": "classic", "depths": [50, 10], "control_stop": 0.2, "held_out": 8}

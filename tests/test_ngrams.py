@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from tokenlaws import InputError, ngrams
 
 SIZE = 2002  # 2,000 words, and the end and unknown symbols that KenLM adds

@@ -2,6 +2,7 @@ from difflib import SequenceMatcher
 
 from hypothesis import given
 from hypothesis import strategies as st
+
 from tokenlaws import overlap
 
 texts = st.lists(st.sampled_from(["a", "b", "c"]), max_size=40)

@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from test_heaps import source
-from tokenlaws import InputError, heaps, records, words
-from tokenlaws.studies import _zipf_mandelbrot, prediction
+
+from tokenlaws import InputError, heaps, words
+from tokenlaws_book import records
+from tokenlaws_book.studies import _zipf_mandelbrot, prediction
 
 
 def zipfian(tokens, seed=0, exponent=1.5):

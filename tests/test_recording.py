@@ -6,10 +6,11 @@ import re
 import pandas as pd
 import pytest
 import yaml
-from tokenlaws import cli, records
-from tokenlaws.build import record
-from tokenlaws.notebook import _profiles
-from tokenlaws.support import paths
+
+from tokenlaws import cli
+from tokenlaws_book import paths, records
+from tokenlaws_book import profiles as _profiles
+from tokenlaws_book.build import record
 
 FILES = sorted(paths.RECORDED.rglob("*.json"))
 CHAPTER = """\
@@ -23,7 +24,7 @@ profile, arms, only = "quick", ..., ...
 
 # %%
 import pandas as pd
-from tokenlaws import notebook
+from tokenlaws_book.released import notebook
 
 live = notebook.begin("12_toy", globals(), parts=["extra"])
 sizes = arms | {"extra": 0}

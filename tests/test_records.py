@@ -5,8 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from tokenlaws import InputError, records
+
+from tokenlaws import InputError
 from tokenlaws.models import generation, training
+from tokenlaws_book import records
 
 FORMATS = Path(__file__).parent / "formats"
 AWKWARD = ["NA", "007", " ", "\0", "a],b", 'say "}," \\', "=1+1", "<script>", "漢\n"]

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from tokenizers import Tokenizer, models
-from tokenlaws import InputError, cli, corpora, entropy, records, report, words, zipf
+
+from tokenlaws import InputError, cli, corpora, entropy, report, words, zipf
 from tokenlaws.report import _inputs
+from tokenlaws_book import records
 
 HOSTILE = "<script>alert(1)</script><img/src=x> $x$ {{7*7}} =1+1 \\(y\\)"
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+
 from tokenlaws import InputError
 from tokenlaws.models import _step, training
 from tokenlaws.models._cpu import threads

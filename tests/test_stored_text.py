@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tiny
+
 from tokenlaws import InputError, corpora
 from tokenlaws.models import _pretrained, _shards
 from tokenlaws.models.generation import Decoding, emulate

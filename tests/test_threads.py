@@ -11,6 +11,7 @@ import numba
 import psutil
 import pytest
 import torch
+
 from tokenlaws.models._cpu import threads
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="only GNU OpenMP is handled")

@@ -11,9 +11,11 @@ import tokenizers
 from hypothesis import example, given
 from hypothesis import strategies as st
 from tokenizers import models, pre_tokenizers
+
 from tokenlaws import InputError, bpe, cli, tokenisers, zipf
 from tokenlaws.bpe import _encode, _export
-from tokenlaws.studies import tokenisation, vocabulary_size
+from tokenlaws.tokenisers import held_out as tokenisation
+from tokenlaws_book.studies import vocabulary_size
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
 awkward = [

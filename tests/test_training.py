@@ -10,6 +10,7 @@ import pytest
 import tiny
 import torch
 import transformers
+
 from tokenlaws import InputError, bpe, entropy
 from tokenlaws.models import _muon, _step, attention, evaluation, training
 from tokenlaws.models._cpu.training import Masks

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from tokenlaws import InputError, entropy, heaps, uncertainty, words
 from tokenlaws.support import seeds
 

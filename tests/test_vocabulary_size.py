@@ -3,11 +3,13 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from tokenlaws import InputError, bpe, ngrams, records
-from tokenlaws.notebook import _profiles
-from tokenlaws.studies import size_arms, tokenisation
-from tokenlaws.studies import vocabulary_size as study
-from tokenlaws.support import paths
+
+from tokenlaws import InputError, bpe, ngrams
+from tokenlaws.tokenisers import held_out as tokenisation
+from tokenlaws_book import paths, records
+from tokenlaws_book import profiles as _profiles
+from tokenlaws_book.studies import size_arms
+from tokenlaws_book.studies import vocabulary_size as study
 
 CHAPTER = "10_vocabulary_size"
 SIZES = [300, 3000, 30000]
@@ -114,8 +116,9 @@ def test_bad_settings_are_refused_before_any_work(changes, message):
 
 def test_equal_computation_is_what_torch_counts():
     import torch
-    from tokenlaws.models import budget, training
     from torch.utils.flop_counter import FlopCounterMode
+
+    from tokenlaws.models import budget, training
 
     recipe = training.Recipe(layers=2, width=64, heads=1, context=16, batch_size=2)
     for size in (300, 3000):

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from tokenlaws import InputError, words
 from tokenlaws.words import _engine
 

@@ -2,6 +2,7 @@ import numpy as np
 import powerlaw
 import pytest
 from scipy import optimize, special, stats
+
 from tokenlaws import InputError, controls, uncertainty, words, zipf
 from tokenlaws.zipf import _power_law
 

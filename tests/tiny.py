@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 import transformers
+
 from tokenlaws import bpe
 from tokenlaws.models import _pretrained
 from tokenlaws.models._engine import Row

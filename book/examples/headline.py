@@ -2,9 +2,10 @@
 
 import sys
 
-from tokenlaws import figures, records
-from tokenlaws.figures import counting
-from tokenlaws.studies import reading, variations
+from tokenlaws import figures
+from tokenlaws_book import records
+from tokenlaws_book.plots import counting
+from tokenlaws_book.studies import reading, variations
 
 figures.style()
 left, right = figures.panels(2, height=3.3)

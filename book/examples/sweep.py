@@ -9,7 +9,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import papermill
-from tokenlaws import records
+
+from tokenlaws_book import records
 
 
 def run(number: int, corpus: str) -> str:

@@ -18,9 +18,10 @@ import nbformat
 import papermill
 import pins
 import pytest
-from tokenlaws import corpora, records
-from tokenlaws.notebook import _profiles
-from tokenlaws.support import paths
+
+from tokenlaws import corpora
+from tokenlaws_book import paths, records
+from tokenlaws_book import profiles as _profiles
 
 CHAPTERS = paths.chapters(pins.ROOT)
 TORCH = os.environ.get("COLAB_TORCH") or pins.TESTED["torch"]

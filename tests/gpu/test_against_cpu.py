@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 import tiny
 import torch
+
 from tokenlaws.models import (
     _device,
     _engine,

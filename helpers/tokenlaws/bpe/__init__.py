@@ -16,14 +16,16 @@ import pandas as pd
 import tokenizers
 from numpy.typing import NDArray
 
-from tokenlaws import tokenisers
 from tokenlaws.bpe import _encode, _export, _kernel, _layout, _trajectory
+from tokenlaws.bpe._export import END_OF_TEXT
 from tokenlaws.bpe._rules import BOUNDARIES
 from tokenlaws.support import progress
 from tokenlaws.support.errors import InputError, check_choice, check_documents, check_integer
 
 __all__ = ["Run", "encode", "open_tokenizer", "train"]
 
+LABELS = {"classic": "classic", "word": "within words", "none": "across spaces"}
+"""Each ``boundary`` in words."""
 MAX_MERGES = 1_000_000
 MIN_SIZE = 257  # every byte, and the end of a text
 _WORTH_COMPILING = 100_000  # characters to encode
@@ -175,7 +177,7 @@ def encode(
     check_documents(docs)
     large = sum(map(len, docs)) >= _WORTH_COMPILING
     own = _export.recognise(tokenizer) if large else None
-    if own and own.lossless and any(tokenisers.END_OF_TEXT in doc for doc in docs):
+    if own and own.lossless and any(END_OF_TEXT in doc for doc in docs):
         own = None
     batches = _encode.batches(docs, own) if own else _library_batches(tokenizer, docs)
     streams, lengths = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
@@ -198,6 +200,8 @@ def _library_batches(
 
 def open_tokenizer(name: str) -> tokenizers.Tokenizer:
     """As ``tokenisers.load``, but always a ``tokenizers.Tokenizer``, which :func:`encode` takes."""
+    from tokenlaws import tokenisers  # which imports this module
+
     tokenizer = tokenisers.load(name)
     if not isinstance(tokenizer, tokenizers.Tokenizer):
         raise InputError(f"{name!r} is written in Python alone. Open it with tokenisers.load.")

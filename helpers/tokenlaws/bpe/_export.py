@@ -9,10 +9,10 @@ import tokenizers
 from tokenizers import decoders
 
 from tokenlaws.bpe import _rules
-from tokenlaws.tokenisers import END_OF_TEXT
 
 _ASCII = [chr(byte) for byte in range(128)]
 _HIGH_BYTES = [f"<0x{byte:02X}>" for byte in range(128, 256)]
+END_OF_TEXT = "<|endoftext|>"
 _RESERVED = re.compile(rf"<0x..>|{re.escape(END_OF_TEXT)}")  # a decoder would misread these
 
 

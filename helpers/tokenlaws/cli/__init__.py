@@ -7,8 +7,9 @@ from typing import NoReturn
 
 import yaml
 
-from tokenlaws.cli import _book, _report, _tokenizer
+from tokenlaws.cli import _report, _tokenizer
 from tokenlaws.support.errors import InputError
+from tokenlaws_book.build import commands as book_commands
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     parser = _Parser("tokenlaws", description="Measure a corpus, or build the Token Laws book.")
     commands = parser.add_subparsers(dest="command", required=True)
-    for module in (_book, _report, _tokenizer):
+    for module in (book_commands, _report, _tokenizer):
         module.add(commands)
     options = parser.parse_args(arguments)
     try:

@@ -32,7 +32,6 @@ def add(commands: Any) -> None:
 
 def _tokenizer(options: argparse.Namespace) -> None:
     from tokenlaws import bpe, corpora, tokenisers
-    from tokenlaws.studies import tokenisation, vocabulary_size
 
     size, lines = options.size, []
     with _reading.plainly():
@@ -44,9 +43,7 @@ def _tokenizer(options: argparse.Namespace) -> None:
         for note in docs.notes:
             print(_reading.line(note), file=sys.stderr)
         if size is None:
-            advice = vocabulary_size.recommend(
-                tokenisation.fit(docs, options.boundary, options.seed)
-            )
+            advice = tokenisers.recommend(tokenisers.fit(docs, options.boundary, options.seed))
             lines.append(f"{advice.reason} Choose another with --size.")
         run = bpe.train(docs, size or advice.size, options.boundary)
         size = size or min(advice.size, run.sizes[-1])

@@ -13,9 +13,11 @@ from tokenlaws.heaps._average import estimate, expected_types, spectrum
 from tokenlaws.heaps._curve import Fit, fit, growth, local_slope, orderings, summary
 from tokenlaws.heaps._predict import predict
 from tokenlaws.heaps._text import match_lengths
+from tokenlaws.heaps.trials import backtest
 
 __all__ = [
     "Fit",
+    "backtest",
     "estimate",
     "expected_types",
     "fit",

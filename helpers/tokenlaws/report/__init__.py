@@ -8,10 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from tokenlaws import records, words
+from tokenlaws import words
 from tokenlaws.report import _inputs
 from tokenlaws.support import cache
 from tokenlaws.support.errors import check_choice, check_integer
+from tokenlaws.support.tables import export as export_table
 
 __all__ = ["Report", "make"]
 
@@ -85,7 +86,7 @@ def make(
     summary, notes, html = _page.render(results, settings)
     if export is not None:
         for name, table in results.tables.items():
-            records.export(table, Path(export, f"{name}.csv"))
+            export_table(table, Path(export, f"{name}.csv"))
     if output is not None:
         with cache.atomic(Path(output).expanduser()) as draft:
             draft.write_text(html, encoding="utf-8", errors="replace")

@@ -1,4 +1,4 @@
-"""Run the studies on each corpus, and gather their tables."""
+"""Measure each corpus, and gather the tables."""
 
 import re
 from collections import defaultdict
@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tokenlaws import bpe, heaps, records, zipf
+from tokenlaws import bpe, comparison, description, heaps, zipf
+from tokenlaws.description import Text
 from tokenlaws.report._inputs import Input, name_of
-from tokenlaws.studies import bpe_path, comparison, description, tokenisation
-from tokenlaws.studies.description import Text
 from tokenlaws.support import progress
 from tokenlaws.support.errors import InputError, check_choice, check_integer
+from tokenlaws.support.tables import thin
+from tokenlaws.tokenisers import held_out as tokenisation
+from tokenlaws.tokenisers import path as bpe_path
 
 Tables = Iterator[tuple[str, pd.DataFrame]]
 
@@ -81,7 +83,7 @@ def _tokens(text: Text, other: Text | None, settings: Settings, opened: dict[str
         return
     part = bpe_path.sample(text.docs, settings.bpe_characters, settings.seed)
     path = bpe_path.path(tokenisation.learn(part, settings.boundary, settings.merges), part)
-    yield "trajectory", records.thin(path.assign(characters=sum(map(len, part))), 300)
+    yield "trajectory", thin(path.assign(characters=sum(map(len, part))), 300)
     try:
         fitted = bpe_path.held_out(part, settings.boundary, settings.seed)
     except InputError:  # nothing is left once repeats are held out; the page says so

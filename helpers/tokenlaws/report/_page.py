@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup, escape
 
-from tokenlaws import __version__, tokenisers
+from tokenlaws import __version__, bpe, comparison, description, tokenisers
 from tokenlaws.report import _summary
 from tokenlaws.report._charts import Charts, letter
 from tokenlaws.report._measure import Results, Settings
-from tokenlaws.studies import boundaries, bpe_path, comparison, description, tokenisation
 from tokenlaws.support import flags
+from tokenlaws.tokenisers import held_out as tokenisation
+from tokenlaws.tokenisers import path as bpe_path
 
 
 def _number(value: Any, digits: int = 0, margin: Any = None, sign: str = "") -> str:
@@ -87,7 +88,7 @@ def render(results: Results, settings: Settings) -> tuple[list[str], list[str], 
         charts=Charts(list(notes)),
         lengths_differ=comparison.lengths_differ(results.texts),
         settings=asdict(settings),
-        boundary=boundaries.LABELS[settings.boundary],
+        boundary=bpe.LABELS[settings.boundary],
         study=description,
         tokens=tokenisation,
         most_unknown=tokenisers.MOST_UNKNOWN,

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from tokenlaws import comparison
+from tokenlaws.description import ENTROPY, MIDDLE_RANKS, TYPES, Text, reaches_middle
 from tokenlaws.report._measure import Results
-from tokenlaws.studies import comparison
-from tokenlaws.studies.description import ENTROPY, MIDDLE_RANKS, TYPES, Text, reaches_middle
 
 NEAR_ONE = 0.1
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import tokenizers
 
+from tokenlaws.bpe import END_OF_TEXT
 from tokenlaws.support import cache
 from tokenlaws.support.errors import InputError
 
-END_OF_TEXT = "<|endoftext|>"
 _SETTINGS = {
     "tokenizer_class": "PreTrainedTokenizerFast",
     "eos_token": END_OF_TEXT,

@@ -1,0 +1,153 @@
+"""Other people's tokenisers beside BPE trained on the corpus itself, on held-out documents."""
+
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tokenlaws import bpe, words
+from tokenlaws.support import seeds
+from tokenlaws.support.errors import InputError, check_documents
+from tokenlaws.tokenisers import _files, _score
+
+SIZES = (300, 650, 1_400, 3_000, 6_500, 14_000, 30_000)
+OURS, HELD_OUT, SECOND = "BPE on this corpus", "held out", "second"
+HEADINGS = {
+    "size": "entries",
+    "bytes_per_token": "bytes a token",
+    "characters_per_token": "characters a token",
+    "tokens_per_word": "tokens a word",
+    "used": "share of entries used",
+    "unknown": "share unknown",
+}
+_MERGES = 60_000  # enough to meet GPT-2's vocabulary
+_SCORED = 1_000_000  # characters
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A BPE run, the documents that it learnt from, and some that it never saw, in random order."""
+
+    run: bpe.Run
+    training: list[str] = field(repr=False)
+    held_out: list[str] = field(repr=False)
+
+
+def _shuffled(docs: Sequence[str], seed: int) -> list[str]:
+    """The documents in random order. If they are few or very long, as passages cut at spaces."""
+    check_documents(docs)
+    longest = 50_000 if len(docs) >= 100 else np.clip(sum(map(len, docs)) // 100, 20, 1000)
+    passage = re.compile(rf".{{1,{longest}}}(?= |\Z)|.{{1,{longest}}}", re.DOTALL)
+    units = [p for doc in docs for p in (passage.findall(doc) if len(doc) > longest else [doc])]
+    return [units[i] for i in seeds.stream(seed, "held out").permutation(len(units))]
+
+
+def head(docs: Sequence[str], characters: float) -> list[str]:
+    """The first documents, up to and with the one that reaches this many characters."""
+    last = np.searchsorted(np.cumsum([len(doc) for doc in docs]), characters)
+    return list(docs[: int(last) + 1])
+
+
+def split(docs: Sequence[str], seed: int = 0) -> tuple[list[str], list[str]]:
+    """Training and held-out documents. A tenth is held out, up to about a million characters.
+
+    Copies of a held-out document are left out of training.
+    """
+    units = _shuffled(docs, seed)
+    held_out = head(units[: max(len(units) // 10, min(10, len(units) // 2))], _SCORED)
+    seen = set(held_out)
+    training = [doc for doc in units if doc not in seen]
+    if not "".join(held_out) or not any(training):
+        raise InputError("The corpus is too small, or too repetitive, to hold some of it out.")
+    return training, held_out
+
+
+def learn(docs: Sequence[str], boundary: str, merges: int = _MERGES) -> bpe.Run:
+    """``bpe.train``, where it is no surprise if the pairs run out."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The pairs ran out")
+        return bpe.train(docs, merges, boundary)
+
+
+def fit(docs: Sequence[str], boundary: str = "word", seed: int = 0) -> Fitted:
+    """Hold some documents out, and learn merges on the rest."""
+    training, held_out = split(docs, seed)
+    return Fitted(learn(training, boundary), training, held_out)
+
+
+def reachable(run: bpe.Run, sizes: Sequence[int] = SIZES) -> list[int]:
+    """Those of ``sizes`` that a run can make; if it can make none, its largest."""
+    return sorted({size for size in sizes if size in run.sizes}) or [run.sizes[-1]]
+
+
+def compare(
+    fitted: Fitted,
+    tokenizers: Sequence[str | Path] | Mapping[str, Any] = (),
+    other: Sequence[str] | None = None,
+    rule: str = "words",
+    other_rule: str | None = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The figures of ``tokenisers.score``, for each ``text``, ``tokeniser`` and ``size``.
+
+    Our own tokeniser, ``OURS``, is scored at ``SIZES`` and at the size of each of the others.
+
+    Args:
+        fitted: Its held-out documents are the text ``HELD_OUT``.
+        tokenizers: Names for ``tokenisers.load``, or what it returned by name.
+        other: A second corpus. As much of it as was held out is the text ``SECOND``.
+        rule: The word rule.
+        other_rule: The second corpus's, if it differs.
+        seed: For that sample, and for the margins.
+    """
+    if not isinstance(tokenizers, Mapping):
+        tokenizers = {str(name): _files.load(name) for name in tokenizers}
+    texts = {HELD_OUT: (fitted.held_out, rule)}
+    if other is not None:
+        sample = head(_shuffled(other, seed), sum(map(len, fitted.held_out)))
+        texts[SECOND] = sample, other_rule or rule
+    rows = []
+    for text, (docs, word_rule) in texts.items():
+        lengths = [len(words.split(doc, word_rule)) for doc in docs]
+        theirs = [(name, _score.cut(each, docs)) for name, each in tokenizers.items()]
+        ours = [
+            (OURS, _score.Cut(*bpe.encode(fitted.run.to_tokenizer(size=size), docs), size))
+            for size in reachable(fitted.run, [*SIZES, *(cut.size for _, cut in theirs)])
+        ]
+        for name, cut in ours + theirs:
+            figures = _score.score(cut, docs, lengths, seed)
+            rows.append({"text": text, "tokeniser": name, "size": cut.size, **figures})
+    return pd.DataFrame(rows)
+
+
+def notes(scores: pd.DataFrame) -> list[str]:
+    """A plain sentence on each outside tokeniser and text. The names in them are the user's."""
+    found = []
+    for text, rows in scores.groupby("text", sort=False):
+        ours = rows[rows.tokeniser == OURS]
+        where = "the held-out text" if text == HELD_OUT else "the second corpus"
+        for row in rows[rows.tokeniser != OURS].to_dict("records"):
+            name, theirs, unknown = row["tokeniser"], row["bytes_per_token"], row["unknown"]
+            if np.isnan(theirs):
+                found.append(
+                    f"{name} cannot encode {unknown:.0%} of the characters of {where}, so it gets "
+                    "no figure for compression."
+                )
+                continue
+            match = ours["size"][ours.bytes_per_token >= theirs]
+            beside = (
+                f"first does as well at {match.min():,} entries"
+                if len(match)
+                else f"does not reach that by {ours['size'].max():,} entries"
+            )
+            charged = f" It cannot encode {unknown:.2%} of the characters, and is charged for them."
+            found.append(
+                f"{name} has {row['size']:,} entries, and gets {theirs:.2f} bytes a token on "
+                f"{where}. Of the sizes tried, {OURS} {beside}.{charged * (unknown >= 5e-5)}"
+            )
+    return found

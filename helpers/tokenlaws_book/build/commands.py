@@ -1,0 +1,74 @@
+"""The subcommands that copy, build, record and sync the book."""
+
+import argparse
+import importlib
+import shutil
+from pathlib import Path
+from typing import Any
+
+from tokenlaws.support.errors import InputError
+from tokenlaws_book import paths, profiles
+
+
+def add(commands: Any) -> None:
+    build = commands.add_parser("build", help="run the chapters and build _build/html")
+    build.add_argument("--profile", default="quick", help="quick (default), ci, colab or paper")
+    build.add_argument("--only", metavar="CHAPTER", help="run one chapter, to preview it")
+    build.set_defaults(run=_build)
+    copy = commands.add_parser("copy", help="copy the notebooks and pages out, to run or edit")
+    copy.add_argument("folder", nargs="?", default=".", type=Path)
+    copy.set_defaults(run=_copy)
+    record = commands.add_parser("record", help="rerun the recorded results (hours)")
+    record.add_argument("chapter", nargs="?", help="a number or name; the default is all")
+    record.add_argument(
+        "-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="a parameter"
+    )
+    record.set_defaults(run=_record)
+    sync = commands.add_parser("sync", help="rewrite each chapter's .ipynb from its .py")
+    sync.set_defaults(run=_sync)
+
+
+def _builder(name: str) -> Any:
+    try:
+        return importlib.import_module(f"tokenlaws_book.build.{name}")
+    except ImportError as error:
+        raise InputError(f"{error}. Install tokenlaws with its 'book' extra.") from None
+
+
+def _root() -> Path:
+    """The working folder, if it is a copy of the book; otherwise the installed sources."""
+    return Path.cwd() if Path("notebooks", "profiles").is_dir() else paths.sources()
+
+
+def _build(options: argparse.Namespace) -> None:
+    site = _builder("site").build(_root(), Path.cwd() / "_build", options.profile, options.only)
+    print(f"The book is in {site}")
+
+
+def _copy(options: argparse.Namespace) -> None:
+    root = paths.sources()
+    files = [root / "_config.yml", root / "_toc.yml"]
+    files += [path for part in ("book", "notebooks") for path in (root / part).rglob("*")]
+    files = [path for path in files if path.is_file() and "__pycache__" not in path.parts]
+    targets = {path: options.folder / path.relative_to(root) for path in files}
+    if taken := [target for target in targets.values() if target.exists()]:
+        raise InputError(f"{taken[0]} exists, so nothing was copied. Name an empty folder.")
+    for path, target in targets.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target)
+    print(f"The notebooks are in {options.folder / 'notebooks'}")
+
+
+def _record(options: argparse.Namespace) -> None:
+    parameters = {name: profiles.parse(value) for name, value in options.p}
+    for script in paths.chapters(_root(), options.chapter):
+        print(f"{script.stem}: recording", flush=True)
+        _builder("record").record(script, parameters)
+
+
+def _sync(_: argparse.Namespace) -> None:
+    for script in paths.chapters(Path.cwd()):
+        _builder("execute").sync(script)
+    if Path("helpers", "tokenlaws").is_dir():  # the README of a copy of the book is its reader's
+        readme = Path("README.md")
+        readme.write_text(_builder("findings").readme(readme), encoding="utf-8")

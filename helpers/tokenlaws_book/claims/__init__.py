@@ -1,0 +1,23 @@
+"""A verdict on each claim of the two papers, computed from the recorded runs."""
+
+import pandas as pd
+
+from tokenlaws_book.claims import _counting, _generated, _transformers
+
+__all__ = ["table"]
+
+
+def table() -> pd.DataFrame:
+    """One row for each of the claims B1 to B10 and H1 to H5.
+
+    The columns are ``id``; the ``claim``; what the ``paper`` reports; what we ``measured``, with
+    95% margins; on what ``data``; the ``rule``; the ``verdict`` (``holds``, ``holds under
+    conditions``, ``does not hold`` or ``not testable at our scale``); a ``link`` to the evidence,
+    from the site's root; and the ``condition`` under which it holds, if it needs one.
+    """
+    rows = []
+    for test in (*_counting.TESTS, *_transformers.TESTS, *_generated.TESTS):
+        row = {"id": test.__name__.upper(), **vars(test())}
+        chapter = row["link"].partition("#")[0]
+        rows.append(row | {"link": f"book/evidence/{chapter}.html#claim-{row['id']}"})
+    return pd.DataFrame(rows)

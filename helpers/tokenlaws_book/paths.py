@@ -1,0 +1,30 @@
+"""Where the book's sources are."""
+
+from pathlib import Path
+
+from tokenlaws.support.errors import InputError
+
+PACKAGE = Path(__file__).parent
+RECORDED = PACKAGE / "recorded"
+NUMBERED = "[0-9][0-9]_*"  # a chapter's name
+
+
+def sources() -> Path:
+    """The installed folder with ``notebooks/`` and ``book/``: the wheel's, or a checkout."""
+    return PACKAGE / "_book" if (PACKAGE / "_book").is_dir() else PACKAGE.parents[1]
+
+
+def profile(root: Path, chapter: str) -> Path:
+    """The file of a chapter's profiles."""
+    return root / "notebooks" / "profiles" / f"{chapter}.yaml"
+
+
+def chapters(root: Path, wanted: str | None = None) -> list[Path]:
+    """The chapters' scripts in order; or the one with a given name or number."""
+    found = sorted((root / "notebooks").glob(f"{NUMBERED}.py"))
+    if not found:
+        raise InputError(f"{root} has no notebooks/. Run this where `tokenlaws copy` put them.")
+    chosen = [p for p in found if wanted is None or wanted.zfill(2) in (p.stem, p.stem[:2])]
+    if not chosen:
+        raise InputError(f"No chapter {wanted!r}. Choose from: {', '.join(p.stem for p in found)}.")
+    return chosen

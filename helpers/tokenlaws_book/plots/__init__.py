@@ -1,0 +1,1 @@
+"""Plots of the experiments' tables, built on ``tokenlaws.figures``."""

@@ -1,0 +1,96 @@
+"""Settle a chapter's parameters: one left as ``...`` takes its value from the profile."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+import yaml
+
+from tokenlaws.support.errors import InputError, check_choice
+from tokenlaws_book import paths
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML 1.1 takes ``1e-3`` for text, because it has no point."""
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), "-+.0123456789"
+)
+
+
+def parse(text: str) -> Any:
+    """A parameter's value, or a file of them, from YAML."""
+    return yaml.load(text, _Loader)
+
+
+def read(path: Path) -> dict[str, Any]:
+    """A chapter's profiles by name, or the values in a reader's own profile."""
+    try:
+        found = parse(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, yaml.YAMLError) as error:
+        raise InputError(f"The profile {path} cannot be read: {error}") from None
+    if not isinstance(found, dict):
+        raise InputError(f"The profile {path} must hold lines of the form 'name: value'.")
+    return found
+
+
+def _papermills_folder() -> list[Path]:
+    """The folder of the notebook that papermill was given. It does not tell its kernel."""
+    with suppress(psutil.Error):
+        if runner := psutil.Process().parent():
+            given = [part for part in runner.cmdline() if part.endswith(".ipynb")]
+            return [Path(runner.cwd(), part).parent for part in given[:1]]
+    return []
+
+
+def locate(chapter: str, installed: Path | None = None) -> Path:
+    """The chapter's profiles: those beside the notebook, or else the installed ones.
+
+    Jupyter works in the notebook's folder, and a batch usually in the one above.
+    """
+    for folder in (*_papermills_folder(), Path(), Path("notebooks")):
+        if (path := folder / "profiles" / f"{chapter}.yaml").is_file():
+            return path.resolve()
+    return installed or paths.profile(paths.sources(), chapter)
+
+
+def injected(namespace: dict[str, Any]) -> list[str]:
+    """The names that papermill set. It only warns about a misspelt one, so they are read here."""
+    cells = [cell for cell in namespace.get("In", []) if cell.startswith("# Parameters\n")]
+    return [name for name in re.findall(r"(?m)^(\w+) = ", "\n".join(cells)) if name != "profile"]
+
+
+def _shaped(name: str, value: Any, default: Any) -> Any:
+    """``papermill -p`` passes only scalars, so read "[1, 2]" or 1 where a list is wanted."""
+    if isinstance(value, str) and isinstance(default, list | dict) and value[:1] in "[{":
+        try:
+            value = parse(value)
+        except yaml.YAMLError:
+            raise InputError(f"{name} is not a valid list or mapping: {value!r}.") from None
+    if isinstance(default, list) and not isinstance(value, list):
+        return list(value) if isinstance(value, tuple) else [] if value is None else [value]
+    if isinstance(default, bool | dict) and not isinstance(value, type(default)):
+        kind = "True or False" if isinstance(default, bool) else "a mapping"
+        raise InputError(f"{name} must be {kind}, not {value!r}.")
+    return str(value) if isinstance(value, Path) else value
+
+
+def resolve(known: dict[str, Any], profile: object, given: dict[str, Any]) -> dict[str, Any]:
+    """Every parameter's value: as ``given``, or the profile's, or the default under ``quick``."""
+    check_choice("profile", "quick", known)
+    defaults = known["quick"]
+    if str(profile).endswith((".yaml", ".yml")):
+        chosen = read(Path(str(profile)))
+    else:
+        check_choice("profile", profile, known)
+        chosen = known[str(profile)] or {}
+    for name in chosen:
+        check_choice(f"parameter in the profile {str(profile)!r}:", name, defaults)
+    for name in given:
+        check_choice("parameter", name, defaults)
+    values = defaults | chosen | given
+    shaped = {name: _shaped(name, value, defaults[name]) for name, value in values.items()}
+    return {"profile": str(profile), **shaped}

@@ -1,0 +1,70 @@
+# quick has every parameter's default. The others list what they change.
+# Chapters 4 and 5 share their models, so the settings that both have must stay equal.
+quick:
+  corpus: sotu
+  limit: 1200
+  seed: 0
+  boundary: none
+  depths: [30, 100, 300]
+  word_depths: []
+  layers: 2
+  width: 64
+  heads: 4
+  context: 16
+  dropout: 0
+  epochs: 1
+  steps: null
+  longer_epochs: 0
+  batch_size: 64
+  optimizer: muon
+  learning_rate: 0.01
+  matrix_rate: 0.02
+  control_stop: 0.2
+  held_out: 100
+  arms:
+    main: {}
+    shuffled control: {shuffled: true}
+  only: []
+  samples: 4096
+ci:
+  limit: 300
+  depths: [10, 50]
+  longer_epochs: 2
+  layers: 1
+  width: 32
+  batch_size: 128
+  held_out: 20
+  samples: 512
+recorded: &table_1
+  corpus: imdb
+  limit: null
+  boundary: classic
+  depths: [100, 1000, 10000]
+  word_depths: [10000]
+  layers: 6
+  width: 256
+  context: 128
+  dropout: 0.1
+  steps: 2500
+  batch_size: 64
+  optimizer: muon
+  learning_rate: 0.008
+  matrix_rate: 0.02
+  control_stop: 1
+  held_out: 1000
+  samples: 65536
+  arms:
+    main: {}
+    1,000 reviews: {limit: 1000, epochs: 20, steps: null, batch_size: 32, held_out: 700, early_stop: true}
+    shuffled control: {shuffled: true}
+    second seed: {seed: 1}
+    across spaces: {boundary: none}
+    GPT-2: {pretrained: openai-community/gpt2, depths: [50000], held_out: 20}
+colab:
+  <<: *table_1
+  word_depths: []
+  control_stop: 0.1
+  arms:
+    main: {}
+    shuffled control: {shuffled: true}
+paper: {<<: *table_1, steps: null, epochs: 10, held_out: 5000}

@@ -1,0 +1,22 @@
+# quick repeats the chapter's parameters cell. The others list what they change.
+quick:
+  corpus: sotu
+  limit: null
+  seed: 0
+  column: null
+  unit: line
+  encoding: utf-8
+  split: null
+  config: null
+  rule: auto
+  merges: 20000
+  boundary: word
+  bpe_characters: 100000000
+  tokenizer: null
+  compare: null
+  compare_options: {}
+  export: null
+ci: {limit: 1000, merges: 500}
+recorded: {corpus: ohsumed, compare: imdb, tokenizer: openai-community/gpt2, limit: 10000}
+colab: &imdb {corpus: imdb, compare: 20newsgroups, tokenizer: openai-community/gpt2}
+paper: *imdb

@@ -1,0 +1,197 @@
+"""Tests of paper H's claims that a control fails: other human text, or a closed list of words."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from itertools import accumulate, islice
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import regex
+
+from tokenlaws import words
+from tokenlaws.support import seeds
+from tokenlaws.support.errors import check_integer
+from tokenlaws_book.studies import emulated, variations
+from tokenlaws_book.studies.variations import RULE, Run
+
+# The recorded controls, and the arm whose singletons decide H4.
+OTHER_SUBJECTS = ["film reviews", "newsgroups", "news", "speeches"]
+CONTROLS = [*OTHER_SUBJECTS, "closed list"]
+SORTED = "unrestricted, int16"
+LEAST_R, QUICKENING, MANY = 0.99, 0.01, 0.2
+KINDS = ["markup", "own_subject", "other_subjects", "non_words"]
+HEADINGS = variations.HEADINGS | {"markup": "Markup", "own_subject": "Words of the subject"}
+HEADINGS |= {"other_subjects": "Words of other subjects", "non_words": "Non-words"}
+HEADINGS |= {"share": "Non-words' share", "slope": "Last slope", "lasting": "Follows the law"}
+HEADINGS |= {"faster": "Grows faster", "invents": "Many non-words"}
+HEADINGS |= {"exponent": "Taylor's exponent", "shuffled": "With its words shuffled"}
+HEADINGS |= {"length": "Words a document", "human_length": "In the originals"}
+HEADINGS |= {"ratio": "Vocabulary / the humans'", "gap": "β less the humans'"}
+HEADINGS |= {"lengths": "Documents", "course": "The match"}
+_MARKUP = regex.compile(r"[<>{}\\|=_^#@~*]|\]\(|://|www\.")
+
+
+@cache
+def word_list() -> dict[str, float]:
+    """The English words and names of ``wordfreq``, about 320,000, most frequent first."""
+    import wordfreq
+
+    return wordfreq.get_frequency_dict("en", "large")
+
+
+def _lengths(docs: Iterable[str]) -> list[int]:
+    return [len(words.split(doc, RULE)) for doc in docs]
+
+
+def closed_list(originals: Sequence[str], size: int, seed: int) -> list[str]:
+    """Documents as long as the originals, drawn evenly from the ``size`` commonest words."""
+    check_integer("closed_list", size, 100, 250_000)
+    listed = list(islice(filter(str.isalpha, word_list()), size))
+    draws = seeds.stream(seed, "closed list")
+    return [" ".join(listed[i] for i in draws.integers(size, size=n)) for n in _lengths(originals)]
+
+
+def as_long_as(originals: Sequence[str], others: Sequence[str], seed: int) -> list[str]:
+    """Random documents of ``others``, up to as many words as the originals have."""
+    drawn = [others[i] for i in seeds.stream(seed, "other subject").permutation(len(others))]
+    total, so_far = sum(_lengths(originals)), accumulate(len(words.split(d, RULE)) for d in drawn)
+    return drawn[: next((n for n, length in enumerate(so_far) if length > total), None)]
+
+
+def kind(written: str, own: Collection[str]) -> str:
+    """What a word is, judged as it was written, before its punctuation was deleted.
+
+    A compound is real if all its runs of letters are, and so is a number. ``own`` holds the runs of
+    letters in human text on the subject.
+    """
+    if _MARKUP.search(written):
+        return "markup"
+    strange = [part for part in words.split(written, "letters") if part not in own]
+    if not strange:
+        return "own_subject"
+    return "other_subjects" if all(part in word_list() for part in strange) else "non_words"
+
+
+def _doublings(least: int, most: int) -> list[int]:
+    return [least << k for k in range(30) if least << k <= most]
+
+
+def singletons(docs: Iterable[str], own: Collection[str]) -> pd.DataFrame:
+    """The singletons of each kind in the first 1,000, 2,000, 4,000 ... ``tokens``.
+
+    The 95% margins take documents to be independent, and not words.
+    """
+    found = pd.DataFrame(
+        (number, written, word)
+        for number, doc in enumerate(docs)
+        for written in doc.split()
+        for word in words.split(written, RULE)
+    ).set_axis(["document", "written", "word"], axis=1)
+    rows = []
+    for size in _doublings(1000, len(found)):
+        once = found.head(size).drop_duplicates("word", keep=False)
+        each = pd.crosstab(once.document, once.written.map(lambda written: kind(written, own)))
+        lengths = found.document.head(size).value_counts()
+        each = each.reindex(lengths.index, columns=KINDS, fill_value=0)
+        margins = 1.96 * np.sqrt(((each - np.outer(lengths / size, each.sum())) ** 2).sum())
+        rows.append({"tokens": size, **each.sum(), **margins.add_suffix("_margin")})
+    return pd.DataFrame(rows)
+
+
+def taylor_exponent(windows: Any) -> float:
+    """The slope of ln(standard deviation) on ln(mean) of each word's count in a row of ids.
+
+    Words that fall independently give 0.5 (Kobayashi and Tanaka-Ishii 2018).
+    """
+    size = int(windows.max()) + 1
+    pairs, counts = np.unique(windows + size * np.arange(len(windows))[:, None], return_counts=True)
+    mean, square = (np.bincount(pairs % size, counts**power) / len(windows) for power in (1, 2))
+    varies = square - mean**2 > 1e-12
+    return np.polyfit(np.log(mean[varies]), np.log((square - mean**2)[varies]) / 2, 1)[0]
+
+
+def taylor(text: words.Encoded, seed: int, window: int = 100) -> pd.DataFrame:
+    """Taylor's ``exponent`` in the first 1,000, 2,000 ... ``tokens``, and with them ``shuffled``.
+
+    The 95% margin leaves out each tenth of the text in turn.
+    """
+    draws, rows = seeds.stream(seed, "taylor"), []
+    for size in _doublings(10 * window, len(text.ids)):
+        windows = text.ids[:size].reshape(-1, window)
+        tenth = np.arange(len(windows)) * 10 // len(windows)
+        spread = 3 * np.std([taylor_exponent(windows[tenth != part]) for part in range(10)])
+        mixed = draws.permutation(windows.ravel()).reshape(windows.shape)
+        rows.append((size, taylor_exponent(windows), 2.26 * spread, taylor_exponent(mixed)))
+    return pd.DataFrame(rows, columns=["tokens", "exponent", "exponent_margin", "shuffled"])
+
+
+def slopes(curve: pd.DataFrame) -> pd.Series:
+    """The last ``slope`` of a curve of estimates, and whether it is ``steady``.
+
+    A closed list's slope falls about twice as far in each doubling as in the one before. A steady
+    one falls no more than 0.01 further. With under three doublings there is no slope to judge.
+    """
+    doublings = curve[curve.tokens.isin(_doublings(1000, curve.tokens.max()))]
+    found = np.r_[[np.nan] * 3, np.diff(np.log2(doublings.types))][-3:]
+    before, last = -np.diff(found)
+    slope = np.nan if np.isnan(before) else found[-1]
+    return pd.Series({"slope": slope, "steady": last <= max(before, 0) + QUICKENING})
+
+
+def growth(run: Run, names: Sequence[str]) -> pd.DataFrame:
+    """The arms at equal size, with the tests for H2 and H3.
+
+    ``lasting``: r is at least 0.99, and the slope is steady. ``faster``: it lasts, β exceeds that
+    of the originals, and the vocabulary exceeds that of every human text among the arms.
+    """
+    even, curves = variations.compare(run, names), variations.curves(run, names)
+    curves = curves[curves.tokens <= even.tokens.max()]
+    even = even.join(curves.groupby("arm")[["tokens", "types"]].apply(slopes))
+    arms = run["arms"].set_index("arm")
+    humans = ["human", *arms.index[arms.group == "other subject"].intersection(even.index)]
+
+    def above(other: str, column: str) -> pd.Series:
+        margins = even[f"{column}_margin"]
+        return even[column] - even[column][other] > np.hypot(margins, margins[other])
+
+    lasting = (even.r >= LEAST_R) & even.steady.astype(bool)
+    richest = np.all([above(other, "types") for other in humans], axis=0)
+    return even.assign(lasting=lasting, faster=lasting & above("human", "beta") & richest)
+
+
+def excess(run: Run, names: Sequence[str]) -> pd.DataFrame:
+    """Each arm's singletons less its originals', by kind, at equal size, with the test for H4.
+
+    ``share`` is the non-words' part of the excess. ``invents``: that is clearly a fifth or more.
+    """
+    rows = run["kinds"][run["kinds"].arm.isin(names)]
+    rows = rows.assign(types=rows[KINDS].sum(axis=1), pair=rows.arm + rows.text)
+    even = emulated.at_equal_size(rows, "pair").set_index(["text", "arm"])
+    ours, theirs = even.loc["model"], even.loc["human"].reindex(even.loc["model"].index)
+    margins = [f"{name}_margin" for name in KINDS]
+    extra = (ours[KINDS] - theirs[KINDS]).join(np.hypot(ours[margins], theirs[margins]))
+    total = (ours.types - theirs.types).where(lambda total: total > 0)
+    share, others = extra.non_words / total, np.linalg.norm(extra[margins[:-1]], axis=1)
+    margin = np.hypot((1 - share) * extra.non_words_margin, share * others) / total
+    found = {"share": share, "share_margin": margin, "invents": share - margin >= MANY}
+    return extra.assign(**found, tokens=ours.tokens)
+
+
+def bursts(run: Run) -> pd.DataFrame:
+    """Taylor's exponent for each arm that has one, and for the originals, at equal size."""
+    rows = run["taylor"]
+    human = rows[rows.text == "human"].drop_duplicates("tokens").assign(arm="human")
+    even = emulated.at_equal_size(pd.concat([human, rows[rows.text == "model"]]), order="exponent")
+    return even[["exponent", "exponent_margin", "shuffled", "tokens"]]
+
+
+def source(run: Run, names: Collection[str]) -> str:
+    """The source of the named arms' prompts, and of the human controls among them."""
+    parts = run.about.get("arms", {"": run.about}).values()
+    asked = (pair for part in parts for pair in part["parameters"]["arms"].items())
+    used = {PurePath(how["human"]).name for arm, how in asked if arm in names and "human" in how}
+    labels = [label for label in run.about["corpora"] if label.split(" (")[0] in used]
+    controls = f". Controls: {'; '.join(labels)}" if labels else ""
+    return variations.source(run, names) + controls

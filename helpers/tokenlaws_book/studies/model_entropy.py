@@ -1,0 +1,139 @@
+"""A transformer's entropies, beside what Zipf's law predicts for them (paper B, section 4.1)."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tokenlaws import bpe, entropy, ngrams
+from tokenlaws_book.studies import lineup
+from tokenlaws_book.studies.lineup import Model
+
+READINGS = {
+    "corpus_eq17_stable": "Eq. 17 on the corpus",
+    "exact_zipf": "exact Zipf",
+    "softmax_eq16": "Eq. 16 on each softmax",
+}
+"""The three things that the prediction of the paper's Fig. 6 may be, by column."""
+
+HEADINGS = {
+    "arm": "models",
+    "depth": "merges",
+    "loss": "transformer",
+    "kneser_ney": "5-gram",
+    "predictive": "predictive entropy",
+    "generated": "on its own text",
+    "trained_on": "trained on",
+    **READINGS,
+}
+
+
+def per_token(score: Any, **measures: str) -> dict[str, float]:
+    """Measures of a score and their margins, under the names given."""
+    return {
+        name + end: score.means[f"per_token{end}"][measure]
+        for name, measure in measures.items()
+        for end in ("", "_margin")
+    }
+
+
+def scored(score: Any) -> dict[str, float]:
+    """A score's loss and entropies. ``ratio`` is that of Eq. 16 on each softmax."""
+    row = per_token(score, loss="loss", predictive="predictive", softmax_eq16="eq16")
+    return row | {"ratio": score.ratio, "ratio_margin": score.ratio_margin}
+
+
+def baselines(model: Model, *parts: int) -> list[dict[str, float]]:
+    """The loss of a ``bigram`` and of a 5-gram (``kneser_ney``) model on ``model.some(part)``.
+
+    They learn from the transformer's tokens, and are scored on the very tokens that it is.
+    """
+    known, size = model.run.training_ids(), model.run.tokenizer.get_vocab_size()
+    ids, lengths = bpe.encode(model.run.tokenizer, model.held_out)
+    orders, context = {"bigram": 2, "kneser_ney": 5}, model.plan.recipe.context
+    losses = pd.DataFrame({k: ngrams.kneser_ney(known, ids, n, size) for k, n in orders.items()})
+    windows = ((lengths[: len(model.some(part))].sum() - 1) // context for part in parts)
+    return [losses[1 : count * context + 1].mean().to_dict() for count in windows]
+
+
+def stable_eq17(counts: Any) -> float:
+    return entropy.zipf_prediction(counts, entropy.stable_range(counts)[2])
+
+
+def describe(model: Model) -> dict[str, float]:
+    """What a model was trained on, and what Zipf's law predicts from its corpus's counts."""
+    counts = model.counts
+    row = {
+        "documents": len(model.docs),
+        "tokens": counts.sum(),
+        "types": np.count_nonzero(counts),
+        "unigram_entropy": entropy.shannon(counts),
+        "corpus_eq16": entropy.zipf_prediction(counts, rank=1),
+        "corpus_eq17": entropy.zipf_prediction(counts),
+        "corpus_eq17_stable": stable_eq17(counts),
+        "exact_zipf": entropy.exact_zipf(int(np.count_nonzero(counts))),
+    }
+    if model.step is None:
+        return row
+    cost = {"steps": model.run.total_steps, "cpu_seconds": model.run.history().cpu_seconds.iloc[-1]}
+    return row | model.seen(model.step) | cost
+
+
+def summarise_sample(model: Model, ids: Any, score: Any) -> list[dict[str, float]]:
+    """A sample's entropies. ``margin`` is that of the corrected one, over eighths of the sample."""
+    counts, eighths = np.bincount(ids), np.array_split(ids, 8)
+    row = {
+        "length": len(ids),
+        "sampled": entropy.shannon(counts),
+        "sampled, corrected": entropy.shannon(counts, "chao"),
+        "margin": 2.36 * pd.Series(entropy.shannon(np.bincount(e), "chao") for e in eighths).sem(),
+        "real text": entropy.shannon(np.bincount(model.run.training_ids()[: len(ids)])),
+        "sample_eq17_stable": stable_eq17(counts),
+        "tokens_per_character": len(ids) / len(model.run.tokenizer.decode(ids.tolist())),
+    }
+    return [row | per_token(score, generated="predictive", generated_eq16="eq16")]
+
+
+def joined(run: Any) -> pd.DataFrame:
+    """One row for each model: the tables ``models`` and ``sampled``, and whether it ``beats``.
+
+    A model beats the 5-gram if its held-out loss is lower.
+    """
+    rows = lineup.ordered(run["models"]).merge(run["sampled"], "left", lineup.KEYS)
+    return rows.assign(beats=rows.loss < rows.kneser_ney)
+
+
+def ratios(rows: pd.DataFrame, generated: bool = False) -> pd.DataFrame:
+    """Each reading's prediction over the predictive entropy, on held-out or ``generated`` text."""
+    if generated:
+        rows = rows.assign(predictive=rows.generated, softmax_eq16=rows.generated_eq16)
+    return rows.assign(**{reading: rows[reading] / rows.predictive for reading in READINGS})
+
+
+def through_training(run: Any) -> pd.DataFrame:
+    """The ``ratios`` of every snapshot after the first, and its loss ``above`` the 5-gram's."""
+    fixed = run["models"][[*lineup.KEYS, "corpus_eq17_stable", "exact_zipf"]]
+    rows = ratios(run["progress"].query("step > 0").merge(fixed))
+    return rows.drop(columns="softmax_eq16_margin").assign(above=rows.per_token - rows.kneser_ney)
+
+
+def eq17_errors(rows: pd.DataFrame) -> pd.DataFrame:
+    """Eq. 17 over the corrected sampled entropy, less 1, from either text's counts."""
+    columns = {"corpus_eq17_stable": "corpus", "sample_eq17_stable": "sample"}
+    return rows[list(columns)].rename(columns=columns).div(rows["sampled, corrected"], axis=0) - 1
+
+
+def at_equal_text(progress: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """One arm's values when each depth had seen as much text as the one that saw least in all.
+
+    They are interpolated between snapshots, in the logarithm of the text seen.
+    """
+    depths = progress[progress.characters > 0].groupby("depth")
+    text = np.log(depths.characters.max().min())
+    found = {
+        depth: {
+            column: np.interp(text, np.log(rows.characters), rows[column]) for column in columns
+        }
+        for depth, rows in depths
+    }
+    return pd.DataFrame(found).T
