@@ -28,7 +28,7 @@ def execute(
         sockets = {"transport": "ipc", "ip": os.path.join(folder, "kernel")}
         how = {
             "config": Config(KernelManager=sockets if os.name == "posix" else {}),
-            # Jupyter interrupts a kernel before shutting it down, which the kernel logs as an error.
+            # Jupyter interrupts a kernel as it shuts it down, and the kernel logs an error.
             "extra_arguments": ["--IPKernelApp.log_level=CRITICAL"],
             "progress_bar": False,
             "request_save_on_cell_execute": False,
