@@ -22,7 +22,8 @@ parse:
 
 sphinx:
   recursive_update: true # or html_theme_options would remove the Colab button
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline]
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline,
+    tokenlaws_book.build.extension]
   config:
     autodoc_member_order: bysource
     autodoc_typehints: description

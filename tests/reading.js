@@ -18,7 +18,8 @@
     const style = getComputedStyle(element), box = element.getBoundingClientRect();
     const name = `${element.localName}.${element.className} ${element.textContent.slice(0, 40)}`;
     const clips = style.overflowX !== "visible" && element.scrollWidth > element.clientWidth + 2;
-    if (!element.closest("mjx-container, svg") && (clips || box.left < 0 || box.right > innerWidth + 1)) cut.add(name);
+    // A wide table may scroll, if the page says so.
+    if (!element.closest("mjx-container, svg, .tl-wide") && (clips || box.left < 0 || box.right > innerWidth + 1)) cut.add(name);
     if (![...element.childNodes].some(node => node.nodeType === 3 && node.data.trim())) continue;
     const layers = [];
     for (let up = element; up; up = up.parentElement) layers.unshift(getComputedStyle(up).backgroundColor);

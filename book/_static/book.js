@@ -1,20 +1,16 @@
-// Fit tables and equations to the screen, and take a search to the passage that it found.
+// Fit equations to the screen, and take a link or a search to the passage that it means.
 addEventListener("load", async () => {
   const article = document.querySelector("article") ?? document.body;  // the search page has none
 
   function fit() {
-    for (const table of article.querySelectorAll("table")) {
-      const headings = [...table.querySelectorAll("thead th")].map(cell => cell.textContent);
-      for (const cell of table.querySelectorAll("td")) cell.dataset.label = headings[cell.cellIndex] ?? "";
-      table.classList.remove("tl-cards");
-      const wide = table.scrollWidth > table.parentElement.clientWidth + 1;
-      table.classList.toggle("tl-cards", wide);
-    }
     for (const equation of article.querySelectorAll("div.math")) {
       equation.style.fontSize = "";
       for (let size = 95; size >= 50 && equation.scrollWidth > equation.clientWidth; size -= 5) {
         equation.style.fontSize = `${size}%`;
       }
+    }
+    for (const frame of article.querySelectorAll(".tl-table, .pst-scrollable-table-container, .tag_live .text_html")) {
+      frame.classList.toggle("tl-wide", frame.scrollWidth > frame.clientWidth + 1);
     }
   }
 
@@ -28,8 +24,20 @@ addEventListener("load", async () => {
   // theme loads that everywhere. It marks them after 10 ms, and leaves the reader at the top.
   if (article !== document.body) SphinxHighlight.highlightSearchWords();
   await new Promise(done => setTimeout(done, 20));
-  const marked = [...article.querySelectorAll(".highlighted")].find(word => !word.closest("details"));
-  const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
-  (target ?? marked)?.scrollIntoView({block: target ? "start" : "center", behavior: "instant"});
+  // After a reload or Back, the browser has put the reader where they were.
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
+    const marked = [...article.querySelectorAll(".highlighted")].filter(word => !word.closest("details"));
+    const passage = marked.find(word => !word.closest("pre")) ?? marked[0];
+    const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+    (target ?? passage)?.scrollIntoView({block: target ? "start" : "center", behavior: "instant"});
+  }
   document.documentElement.dataset.fitted = "yes";
+});
+
+// On a small screen the contents are a drawer, which a link within the page would leave open.
+addEventListener("click", event => event.target.closest("a[href*='#']")?.closest("dialog")?.close());
+
+// Search ranks the names of functions above everything. Put them, and their page, after the prose.
+document.addEventListener("readystatechange", () => {
+  if (window.Scorer) Scorer.score = ([page, , , , score]) => (page === "book/api" ? score / 100 : score);
 });

@@ -73,7 +73,7 @@ def _cell(value: Any, margin: Any, digits: int) -> str:
     if np.isnan(value):
         return "–"
     places = 0 if isinstance(value, int | np.integer) or abs(float(value)) >= 100 else digits
-    spread = f" ±&nbsp;{margin:,.{places}f}" if pd.notna(margin) else ""
+    spread = f"&nbsp;±&nbsp;{margin:,.{places}f}" if pd.notna(margin) else ""
     return f"{value:z,.{places}f}{spread}"
 
 

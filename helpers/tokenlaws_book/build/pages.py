@@ -33,10 +33,13 @@ def facts(claim: Any, *columns: str) -> str:
 def _scorecard() -> str:
     found = list(claims.table().itertuples())
     rows = [
-        (f'<a href="#claim-{c.id}">{c.id}</a>', c.claim, badge(c.verdict), quote(c.condition))
+        (
+            f'<a href="#claim-{c.id}">{c.id}</a>. {c.claim}',
+            f"{badge(c.verdict)} {quote(c.condition)}",
+        )
         for c in found
     ]
-    parts = [_table(["Id", "Claim", "Verdict", "Condition"], rows)]
+    parts = [_table(["Claim", "Verdict, and any condition"], rows)]
     papers = {"B1": "Paper B: Berman and Stapleton", "H1": "Paper H: Lai, Randhawa and Sheridan"}
     for c in found:
         parts += [f"## {papers[c.id]}"] if c.id in papers else []
