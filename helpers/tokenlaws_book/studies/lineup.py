@@ -1,7 +1,7 @@
 """The models that chapters 4 and 5 share: one for each arm and depth."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from tokenlaws.support.errors import InputError, as_list, check_choice, check_integer
+from tokenlaws_book.arms import Arms, choose, settle
 from tokenlaws_book.studies.boundaries import ACROSS, LABELS, WITHIN
 
 MAIN, REPEAT, SMALL, PUBLIC = "main", "second seed", "1,000 reviews", "GPT-2"
@@ -61,7 +62,7 @@ class Model:
 
 
 def plan(
-    arms: Mapping[str, Mapping[str, Any] | None],
+    arms: Arms,
     recipe: Any,
     *,
     boundary: str,
@@ -74,21 +75,19 @@ def plan(
 ) -> list[Plan]:
     """A plan for each arm and depth. ``word_depths`` and ``longer_epochs`` each add an arm."""
     check_integer("longer_epochs", longer_epochs)
-    if MAIN not in arms:
+    shared: dict[str, Any] = {"boundary": boundary, "depths": depths}
+    shared |= {"held_out": held_out, "limit": limit}
+    of_recipe = [f.name for f in fields(recipe)]
+    settled = settle(arms, shared, [*of_recipe, *(f.name for f in fields(Plan)[5:])])
+    if MAIN not in settled:
         raise InputError(f"arms must include {MAIN!r}, which the others are compared with.")
-    arms, longer = dict(arms), f"{longer_epochs} epochs"
+    longer, plans = f"{longer_epochs} epochs", []
     if word_depths:
-        arms[WITHIN] = {"boundary": "word", "depths": word_depths}
+        settled[WITHIN] = shared | {"boundary": "word", "depths": word_depths}
     if longer_epochs:
         deepest = [max(as_list("depths", depths))]
-        arms[longer] = {"epochs": longer_epochs, "steps": None, "depths": deepest}
-    of_recipe, plans = [f.name for f in fields(recipe)], []
-    for arm, changes in arms.items():
-        shared = {"boundary": boundary, "depths": depths, "held_out": held_out, "limit": limit}
-        own: dict[str, Any] = {**shared, **(changes or {})}
-        for name in own:
-            known = ["depths", *of_recipe, *(f.name for f in fields(Plan)[5:])]
-            check_choice(f"setting of the arm {arm!r}:", name, known)
+        settled[longer] = shared | {"epochs": longer_epochs, "steps": None, "depths": deepest}
+    for arm, own in settled.items():
         check_choice("boundary", own["boundary"], LABELS)
         check_integer("held_out", own["held_out"], 2)
         changed = replace(recipe, **{name: own.pop(name) for name in of_recipe if name in own})
@@ -101,9 +100,8 @@ def plan(
 
 def chosen(plans: list[Plan], only: Sequence[str], parts: Sequence[str] = ()) -> list[Plan]:
     """The plans of ``only`` some arms, or of all if it is empty. ``parts`` need no model."""
-    for name in only:
-        check_choice("arm", name, [*dict.fromkeys(each.arm for each in plans), *parts])
-    return [each for each in plans if each.arm in only or not only]
+    wanted = choose((each.arm for each in plans), only, parts)
+    return [each for each in plans if each.arm in wanted]
 
 
 def fit(plan: Plan, docs: Sequence[str], test: Sequence[str]) -> Model:
