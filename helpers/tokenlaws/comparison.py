@@ -1,6 +1,6 @@
 """Corpora side by side: at equal numbers of words, at equal document lengths, and word by word."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -9,15 +9,69 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from tokenlaws import description, heaps, words
+from tokenlaws import description, entropy, heaps, uncertainty, words, zipf
 from tokenlaws.description import BETA, TYPES, Text
 from tokenlaws.heaps import trials
 from tokenlaws.support import seeds
+from tokenlaws.support.errors import InputError, check_integer
+
+__all__ = ["compare"]
 
 UNEQUAL = 1.1
 """Documents differ in length if one corpus's mean is this many times another's."""
 ONE_LANGUAGE = 0.15
 """Texts in one language usually have a larger :func:`overlap`."""
+
+
+def _exponent(counts: Any) -> float:
+    enough = np.count_nonzero(counts) >= description.MIDDLE[0] + 2
+    return zipf.fit_ols(counts, description.MIDDLE).exponent if enough else np.nan
+
+
+def _row(text: words.Encoded, size: int, seed: int) -> dict[str, float]:
+    part = text.sample(size, seed)
+    if size < 20 * text.lengths.mean() or len(part.lengths) < 10:
+        step = min(100, size // 20)
+        text = part = replace(part, lengths=np.diff([*range(0, size, step), size]))
+    row = heaps.estimate(text, [size], seed=seed).iloc[0].to_dict()
+    for name, statistic in (("exponent", _exponent), ("entropy", entropy.shannon)):
+        row[name] = statistic(part.counts())
+        row[f"{name}_margin"] = uncertainty.margin(part, statistic, seed=seed)
+    return row
+
+
+def compare(
+    corpora: Mapping[str, Iterable[str]],
+    size: int | None = None,
+    rule: str = "words",
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Corpora side by side, each at the same number of words.
+
+    Args:
+        corpora: Each corpus's documents, under its name.
+        size: The words to take from each, at least 100. The default is all of the smallest.
+        rule: One of ``words.RULES``. Every document is kept.
+        seed: Seeds the samples and the margins.
+
+    Returns:
+        One row a corpus: ``tokens`` (the size), ``types``, Heaps' ``beta``, ``singletons``, Zipf's
+        ``exponent`` over ranks 10 to 1,000, ``entropy`` in nats a word, and the ``rule``. A column
+        ``x_margin`` is the half-width of a 95% interval on ``x``.
+    """
+    if not isinstance(corpora, Mapping) or not corpora:
+        raise InputError('Expected documents by name, such as {"human": docs, "model": others}.')
+    texts = {name: words.encode(docs, rule, min_words=1) for name, docs in corpora.items()}
+    least = min(len(text.ids) for text in texts.values())
+    if least < 100:
+        raise InputError(f"The smallest corpus has {least} words, and a comparison needs 100.")
+    check_integer("size", size := least if size is None else size, 100, least)
+    table = pd.DataFrame.from_dict({n: _row(t, size, seed) for n, t in texts.items()}, "index")
+    names = ("types", "beta", "singletons", "exponent", "entropy")
+    table = table[["tokens", *(name + end for name in names for end in ("", "_margin"))]].round(3)
+    whole = list(table.filter(regex="tokens|types|singletons"))
+    table[whole] = table[whole].round().astype(int)
+    return table.assign(rule=rule).rename_axis("corpus")
 
 
 def _at_size(sample: Any, size: int, seed: int) -> pd.DataFrame:
