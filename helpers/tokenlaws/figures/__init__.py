@@ -1,6 +1,7 @@
-"""The book's plots. Each takes a tidy table and an optional ``ax``, and returns the axes."""
+"""Plots in one style. Each takes data and an optional ``ax``, and returns the axes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -11,8 +12,11 @@ from matplotlib.colors import to_rgb
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import EngFormatter, NullFormatter
 
+from tokenlaws import heaps, words, zipf
 from tokenlaws.figures._slider import depth_slider
 from tokenlaws.figures._style import LABELS, colours, plain, style
+from tokenlaws.support.counts import Counts, ranked
+from tokenlaws.support.errors import InputError
 
 __all__ = [
     "colours",
@@ -85,39 +89,130 @@ def lines(
     return _finish(ax, x, y, log)
 
 
+def _named(data: Any, what: str) -> dict[Any, Any]:
+    named = dict(data) if isinstance(data, Mapping) else {}
+    if not named or any(np.isscalar(value) for value in named.values()):
+        raise InputError(f"Expected a name for each line, as in {{'name': {what}}}.")
+    return named
+
+
+def _stacked(tables: Mapping[Any, pd.DataFrame], by: str) -> pd.DataFrame:
+    return pd.concat([table.assign(**{by: name}) for name, table in tables.items()])
+
+
+def _fits(fits: pd.DataFrame | Mapping[Any, Any], by: str, names: pd.Series) -> dict[Any, Any]:
+    """The fits by name, without those that have no data."""
+    if isinstance(fits, pd.DataFrame):
+        fits = {row[by]: SimpleNamespace(**row) for row in fits.to_dict("records")}
+    return {name: fits[name] for name in names.unique() if name in fits}
+
+
 def rank_frequency(
-    ranks: pd.DataFrame, fits: pd.DataFrame, by: str, ax: Axes | None = None
+    ranks: Mapping[Any, Counts] | pd.DataFrame,
+    fits: Mapping[Any, zipf.LineFit] | pd.DataFrame | None = None,
+    by: str = "corpus",
+    ax: Axes | None = None,
+    *,
+    span: tuple[int, int] | None = None,
 ) -> Axes:
-    """Counts against rank, with each ``zipf.LineFit`` in ``fits`` drawn over its own range."""
-    fits = fits[fits[by].isin(ranks[by])]
-    notes = {fit[by]: f": exponent {fit.exponent:.2f}" for _, fit in fits.iterrows()}
+    """Counts against rank on logarithmic axes, with each fitted line dashed over its own range.
+
+    Args:
+        ranks: Counts or documents by name. Or one table of ``rank``, ``count`` and the names.
+        fits: A ``zipf.LineFit`` by name, or a table of them. ``{}`` draws no line. The default
+            fits one to each of the named counts.
+        by: What the names are: their column in a table. With ``"depth"`` they count merges.
+        ax: Where to draw.
+        span: The first and last rank of the default fits. None is all ranks.
+
+    Returns:
+        The axes. The legend gives each exponent.
+
+    Example:
+        >>> from tokenlaws import figures
+        >>> ax = figures.rank_frequency({"exact": [600 / rank for rank in range(1, 7)]})
+        >>> ax.get_legend_handles_labels()[1]
+        ['exact: exponent 1.00']
+    """
+    if span is not None and (fits is not None or isinstance(ranks, pd.DataFrame)):
+        raise InputError("span is for the default fits of named counts. Other fits have their own.")
+    if not isinstance(ranks, pd.DataFrame):
+        counts = {name: ranked(values) for name, values in _named(ranks, "counts").items()}
+        ranks = _stacked({name: zipf.rank_table(values) for name, values in counts.items()}, by)
+        if fits is None:
+            fits = {name: zipf.fit_ols(values, span) for name, values in counts.items()}
+    _check_columns(ranks, ("rank", "count", by), "counts")
+    fitted = _fits({} if fits is None else fits, by, ranks[by])
+    notes = {name: f": exponent {fit.exponent:.2f}" for name, fit in fitted.items()}
     ax = lines(ranks, "rank", "count", by, "xy", notes, ax, marker=".", markersize=4, linestyle="")
     limits, palette = ax.get_ylim(), colours(ranks[by], by)
-    for _, fit in fits.iterrows():
-        span = np.array([fit["first"], fit["last"]], float)
-        line = np.exp(fit.intercept) * span**-fit.exponent
+    for name, fit in fitted.items():
+        ends = np.array([fit.first, fit.last], float)
+        line = np.exp(fit.intercept) * ends**-fit.exponent
         outline = [withStroke(linewidth=3, foreground="white")]  # or its own dots would hide it
-        dark = [0.6 * part for part in to_rgb(palette[fit[by]])]
-        ax.plot(span, line, "--", color=dark, linewidth=1.3, zorder=3, path_effects=outline)
+        dark = [0.6 * part for part in to_rgb(palette[name])]
+        ax.plot(ends, line, "--", color=dark, linewidth=1.3, zorder=3, path_effects=outline)
     ax.set_ylim(limits[0], 3 * limits[1])
     return ax
 
 
 def growth(
-    curves: pd.DataFrame, fits: pd.DataFrame, by: str, log: bool = True, ax: Axes | None = None
+    curves: Mapping[Any, pd.DataFrame | Iterable[str] | words.Encoded] | pd.DataFrame,
+    fits: Mapping[Any, heaps.Fit] | pd.DataFrame | None = None,
+    by: str = "corpus",
+    log: bool = True,
+    ax: Axes | None = None,
 ) -> Axes:
-    """Growth curves, with each ``heaps.Fit`` in ``fits`` dashed over its own curve."""
-    fits = fits[fits[by].isin(curves[by])]
-    notes = {fit[by]: f": β = {fit.beta:.3f}" for _, fit in fits.iterrows()}
+    """Distinct words against words read, with each fit of Heaps' law dashed over its own curve.
+
+    Args:
+        curves: Tables from ``heaps.growth`` by name, or documents by name, which are cut by the
+            rule ``words``. Or one table of ``tokens``, ``types`` and the names.
+        fits: A ``heaps.Fit`` by name, or a table of them. ``{}`` draws no fit. The default fits
+            each of the named curves.
+        by: What the names are: their column in a table.
+        log: Whether both axes are logarithmic.
+        ax: Where to draw.
+
+    Returns:
+        The axes. The legend gives each β.
+
+    Example:
+        >>> from tokenlaws import figures
+        >>> ax = figures.growth({"all new": ["one two", "three four", "five six"]})
+        >>> ax.get_legend_handles_labels()[1]
+        ['all new: β = 1.000']
+    """
+    if not isinstance(curves, pd.DataFrame):
+        tables = {name: _curve(text) for name, text in _named(curves, "curve").items()}
+        if fits is None:
+            fits = {name: heaps.fit(table) for name, table in tables.items()}
+        curves = _stacked(tables, by)
+    _check_columns(curves, ("tokens", "types", by), "curve")
+    fitted = _fits({} if fits is None else fits, by, curves[by])
+    notes = {name: f": β = {fit.beta:.3f}" for name, fit in fitted.items()}
     ax = lines(curves, "tokens", "types", by, "xy" if log else "", notes, ax)
     palette = colours(curves[by], by)
-    for _, fit in fits.iterrows():
-        tokens = curves.loc[curves[by] == fit[by], "tokens"]
-        ax.plot(tokens, fit.alpha * tokens**fit.beta, "--", color=palette[fit[by]], linewidth=1)
+    for name, fit in fitted.items():
+        tokens = curves.loc[(curves[by] == name) & (curves["tokens"] > 0), "tokens"]
+        ax.plot(tokens, fit.alpha * tokens**fit.beta, "--", color=palette[name], linewidth=1)
     if not log:
         ax.xaxis.set_major_formatter(EngFormatter(sep=""))
         ax.yaxis.set_major_formatter(EngFormatter(sep=""))
     return ax
+
+
+def _curve(text: pd.DataFrame | Iterable[str] | words.Encoded) -> pd.DataFrame:
+    if isinstance(text, pd.DataFrame):
+        return text
+    return heaps.growth(text, rule=None if isinstance(text, words.Encoded) else "words")
+
+
+def _check_columns(table: pd.DataFrame, needed: tuple[str, ...], what: str) -> None:
+    if missing := [column for column in needed if column not in table]:
+        raise InputError(
+            f"This table has no column {missing[0]!r}. Or name each line, as in {{'name': {what}}}."
+        )
 
 
 def forest(
