@@ -11,7 +11,7 @@ from tokenlaws.support import flags
 from tokenlaws.support.errors import InputError
 
 _HELP = {
-    "column": "the text column: its name, or its number from 1",
+    "column": "the text column: its name, its number from 1, or a JMESPath expression",
     "unit": "a document in plain text: line (default), paragraph or file",
     "format": "whatever the ending: txt, md, csv, tsv, xlsx, json, jsonl or parquet",
     "encoding": "of text files; utf-8 by default",
@@ -28,14 +28,16 @@ def add(command: Any, more_formats: str = "") -> None:
     for name, text in _HELP.items():
         flag(f"--{name}", help=text + more_formats * (name == "format"))
     flag("--no-header", dest="header", action="store_false", help="a table's first row is data")
+    flag("--skip-rows", type=int, metavar="N", help="leave out N rows, below any header")
+    flag("--strip-html", action="store_true", help="remove HTML tags, and read &amp; as &")
     flag("--limit", type=int, metavar="N", help="sample N documents from each source")
 
 
 def given(options: argparse.Namespace) -> dict[str, Any]:
     """The reading flags that were given, as keywords of ``corpora.load``."""
-    return {
-        key: value for key, value in vars(options).items() if key in (*_HELP, "header", "limit")
-    }
+    from tokenlaws.corpora import READING
+
+    return {key: value for key, value in vars(options).items() if key in (*READING, "limit")}
 
 
 def line(text: object) -> str:

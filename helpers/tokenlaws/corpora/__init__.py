@@ -15,13 +15,37 @@ from tokenlaws.corpora._columns import usual_spellings
 from tokenlaws.corpora._corpus import Corpus, Documents, Stream
 from tokenlaws.corpora._options import Options, Row
 from tokenlaws.corpora._sampling import HEAD_FACTOR
-from tokenlaws.corpora._sources import Location, Source, data_files, open_source
-from tokenlaws.support.errors import InputError, check_integer
+from tokenlaws.corpora._sources import Location, Source, data_files, has_test_split, open_source
+from tokenlaws.support.errors import InputError, check_choice, check_integer
 
-__all__ = ["Corpus", "Stream", "counts", "groups", "load", "stream", "table", "train_test"]
+__all__ = [
+    "READING",
+    "Corpus",
+    "Stream",
+    "counts",
+    "groups",
+    "load",
+    "stream",
+    "table",
+    "train_test",
+]
 
 MAX_CHARACTERS = 2_000_000_000
 FORMATS = _options.FORMATS
+READING = (
+    "split",
+    "config",
+    "column",
+    "unit",
+    "encoding",
+    "format",
+    "header",
+    "role",
+    "sheet",
+    "skip_rows",
+    "strip_html",
+)
+"""The names of the reading options, which :func:`load` describes."""
 
 
 def stream(
@@ -37,11 +61,15 @@ def stream(
     header: bool = True,
     role: str | None = None,
     sheet: str | None = None,
+    skip_rows: int = 0,
+    strip_html: bool = False,
 ) -> Stream:
     """The first ``limit`` documents, read lazily. Arguments are those of :func:`load`."""
     if limit is not None:
         check_integer("limit", limit, least=1)
-    options = Options(MAX_CHARACTERS, column, unit, encoding, format, header, role, sheet)
+    options = Options(
+        MAX_CHARACTERS, column, unit, encoding, format, header, role, sheet, skip_rows, strip_html
+    )
     return Stream(open_source(source, split, config, options), options, limit)
 
 
@@ -59,6 +87,8 @@ def load(
     header: bool = True,
     role: str | None = None,
     sheet: str | None = None,
+    skip_rows: int = 0,
+    strip_html: bool = False,
 ) -> Corpus:
     """Load documents, in Unicode's composed form (NFC), leaving out empty ones.
 
@@ -86,11 +116,13 @@ def load(
         InputError: The corpus is unknown, unreachable, unreadable, empty, or larger than two
             billion characters.
     """
-    options = Options(MAX_CHARACTERS, column, unit, encoding, format, header, role, sheet)
+    options = Options(
+        MAX_CHARACTERS, column, unit, encoding, format, header, role, sheet, skip_rows, strip_html
+    )
     opened = open_source(source, split, config, options)
     rows, size = _take(opened, options, limit, seed)
     label = f"{opened.name} ({opened.origin}; {size} documents)"
-    return Corpus((doc for doc, _ in rows), opened.name, label, options.notes)
+    return Corpus((doc for doc, _ in rows), opened.name, label, options.notes, options.column_read)
 
 
 def groups(
@@ -101,6 +133,7 @@ def groups(
     The other arguments are those of :func:`load`. ``limit`` samples the table as a whole. Values
     that differ only in case, width or a final full stop are one value.
     """
+    _check_reading(reading)
     split, config = reading.pop("split", None), reading.pop("config", None)
     options = Options(MAX_CHARACTERS, by=by, **reading)
     opened = open_source(source, split, config, options)
@@ -115,7 +148,13 @@ def groups(
     origin = f"{opened.name}, {opened.origin}, {size} rows"
     names = {value: value if any(map(str.isalpha, value)) else f"{by} {value}" for value in found}
     return [
-        Corpus(docs, names[v], f"{names[v]} ({origin}; {len(docs):,} documents)", [*options.notes])
+        Corpus(
+            docs,
+            names[v],
+            f"{names[v]} ({origin}; {len(docs):,} documents)",
+            [*options.notes],
+            options.column_read,
+        )
         for v, docs in sorted(found.items(), key=lambda pair: pair[0].zfill(20 * pair[0].isdigit()))
     ]
 
@@ -149,6 +188,11 @@ def counts(
     return found
 
 
+def _check_reading(reading: dict[str, Any]) -> None:
+    for name in reading:
+        check_choice("reading option", name, READING)
+
+
 def _take(
     source: Source, options: Options, limit: int | None, seed: int | None
 ) -> tuple[list[Row], str]:
@@ -164,6 +208,7 @@ def _take(
         rows = list(_within_limit(Documents(source, options), source.name))
         return rows, f"all {len(rows):,}"
     check_integer("limit", limit, least=1)
+    limit = int(limit)
     if seed is None:
         rows = list(_within_limit(Documents(source, options, limit), source.name))
         return rows, f"first {len(rows):,}"
@@ -189,7 +234,9 @@ def _within_limit(rows: Iterable[Row], name: str) -> Iterator[Row]:
         yield row
 
 
-def train_test(source: Location, limit: int | None = None, seed: int = 0) -> tuple[Corpus, Corpus]:
+def train_test(
+    source: Location, limit: int | None = None, seed: int = 0, **reading: Any
+) -> tuple[Corpus, Corpus]:
     """Training and held-out documents, each in random order.
 
     A corpus with ``train`` and ``test`` splits gives up to ``limit`` documents of each. From any
@@ -197,17 +244,21 @@ def train_test(source: Location, limit: int | None = None, seed: int = 0) -> tup
     a training document word for word is left out.
     """
     check_integer("seed", seed)
-    if {"train", "test"} <= set(open_source(source, None, None, Options(MAX_CHARACTERS)).splits):
-        train, test = (load(source, limit, seed, split=split) for split in ("train", "test"))
+    _check_reading(reading)
+    seed, split = int(seed), reading.pop("split", None)
+    if split is None and has_test_split(source):
+        train, test = (load(source, limit, seed, split=s, **reading) for s in ("train", "test"))
         random.Random(seed).shuffle(train)
         random.Random(seed).shuffle(test)
     else:
-        docs = load(source, limit, seed)
+        docs = load(source, limit, seed, split=split, **reading)
         random.Random(seed).shuffle(docs)
         shuffled = iter(docs)
         held_out = islice(shuffled, len(docs) // 10)
-        test = Corpus(held_out, docs.name, f"{docs.label}, one tenth", list(docs.notes))
-        train = Corpus(shuffled, docs.name, f"{docs.label}, nine tenths", docs.notes)
+        test = Corpus(
+            held_out, docs.name, f"{docs.label}, one tenth", list(docs.notes), docs.column
+        )
+        train = Corpus(shuffled, docs.name, f"{docs.label}, nine tenths", docs.notes, docs.column)
     seen, before = set(train), len(test)
     test[:] = [doc for doc in test if doc not in seen]
     if not test:

@@ -59,6 +59,7 @@ def text_column(names: Sequence[str], options: Options, textual: Sequence[str] =
             raise InputError(f"{problem}. Give column=..., a number from 1 to {len(names)}.")
         raise InputError(f"{problem}. The header reads: {_listed(names)}. {advice}")
     name = names[found[0]]
+    options.columns_read[name] = None
     if options.header and name.strip().casefold() not in ("text", str(options.column).casefold()):
         options.note(f"text taken from the column {name[:40]!r}")
     return found[0]

@@ -4,6 +4,7 @@ import hashlib
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from tokenlaws.corpora import _html
 from tokenlaws.corpora._options import Options, Row
 from tokenlaws.corpora._sources import Source
 from tokenlaws.support.errors import InputError
@@ -22,6 +23,9 @@ class Documents:
     def __iter__(self) -> Iterator[Row]:
         name, empty = self.source.name, 0
         for text, label in self.source.rows:
+            if self.options.strip_html and (plain := _html.strip(text)) != text:
+                self.options.tally("document(s) had HTML removed")
+                text = plain
             if not text or text.isspace():
                 empty += 1
                 continue
@@ -63,6 +67,11 @@ class Stream:
             yield doc
 
     @property
+    def column(self) -> str | None:
+        """The column or JMESPath expression that gave the text. None for plain text."""
+        return self._rows.options.column_read
+
+    @property
     def label(self) -> str:
         """The name, source and size, for a figure or a table."""
         return f"{self.name} ({self._rows.source.origin}; {self._rows.count:,} documents)"
@@ -80,11 +89,19 @@ class Corpus(list[str]):
         name: The corpus's short name.
         label: The name, source and size, for a figure or a table.
         notes: What the reader passed over or decided, such as empty rows.
+        column: The column or JMESPath expression that gave the text. None for plain text.
     """
 
-    def __init__(self, docs: Iterable[str], name: str, label: str, notes: list[str]) -> None:
+    def __init__(
+        self,
+        docs: Iterable[str],
+        name: str,
+        label: str,
+        notes: list[str],
+        column: str | None = None,
+    ) -> None:
         super().__init__(docs)
-        self.name, self.label, self.notes = name, label, notes
+        self.name, self.label, self.notes, self.column = name, label, notes, column
 
     def __repr__(self) -> str:
         return f"<Corpus {self.label}>"

@@ -94,7 +94,7 @@ def _documents(rows: Iterable[list[str]], header: Header, options: Options) -> I
     names = header.names
     column = text_column(names, options, names if not options.header else ())
     by = label_column(names, options)
-    for row in rows:
+    for row in options.skip(rows):
         if not width(row):
             yield "", ""
         elif len(row) <= column or width(row[len(names) :]):

@@ -1,9 +1,15 @@
 """What every reader shares: how to read, and what it has to report."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
 
 from tokenlaws.support.errors import InputError, check_choice, check_integer
 
+T = TypeVar("T")
 Row = tuple[str, str]
 """A document, and its value in the column ``by``. Either may be empty."""
 
@@ -34,7 +40,10 @@ class Options:
     header: bool = True
     role: str | None = None
     sheet: str | None = None
+    skip_rows: int = 0
+    strip_html: bool = False
     by: str | int | None = None
+    columns_read: dict[str, None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     _tallies: dict[str, tuple[int, int]] = field(default_factory=dict)
 
@@ -42,8 +51,10 @@ class Options:
         check_choice("unit", self.unit, ("line", "paragraph", "file"))
         if self.format is not None:
             check_choice("format", self.format, FORMATS)
-        if not isinstance(self.header, bool):
-            raise InputError(f"header must be True or False, not {self.header!r}.")
+        for name, switch in (("header", self.header), ("strip_html", self.strip_html)):
+            if not isinstance(switch, bool | np.bool_):
+                raise InputError(f"{name} must be True or False, not {switch!r}.")
+        check_integer("skip_rows", self.skip_rows)
         for name, value in (("column", self.column), ("by", self.by)):
             if not isinstance(value, str | None):
                 check_integer(f"{name}, if it is not a name,", value, 1)
@@ -53,6 +64,17 @@ class Options:
             raise InputError(
                 f"Unknown encoding {self.encoding!r}. Try encoding='cp1252'."
             ) from None
+
+    @property
+    def column_read(self) -> str | None:
+        """The column or path that gave the text. Files that differ give theirs, with commas."""
+        return ", ".join(self.columns_read) or None
+
+    def skip(self, rows: Iterable[T]) -> Iterator[T]:
+        """A file's rows, without the first ``skip_rows``."""
+        rest = iter(rows)
+        self.tally("row(s) passed over, as asked", sum(1 for _ in islice(rest, self.skip_rows)))
+        return rest
 
     def note(self, remark: str) -> None:
         if remark not in self.notes:

@@ -62,6 +62,10 @@ def _looks_counted(lines: list[str]) -> bool:
     return len(counts) == len(lines) >= 10 and counts != sorted(set(counts))
 
 
+def _whole(text: Lines, options: Options) -> str:
+    return "".join(options.skip(io.StringIO(text.whole()))) if options.skip_rows else text.whole()
+
+
 def _plain(text: Lines, options: Options) -> Iterator[Row]:
     _has_no_columns(options)
     if _looks_counted([line[:200] for line in islice(text.apart(), 1, 30) if line.strip()]):
@@ -69,11 +73,11 @@ def _plain(text: Lines, options: Options) -> Iterator[Row]:
         warnings.warn(f"{text.path.name} {remark}.", stacklevel=2)
         options.note(f"it {remark}")
     if options.unit == "file":
-        yield text.whole(), ""
+        yield _whole(text, options), ""
     elif options.unit == "line":
-        yield from ((line.removesuffix("\n"), "") for line in text)
+        yield from ((line.removesuffix("\n"), "") for line in options.skip(text))
     else:
-        for filled, block in groupby(map(str.strip, text), key=bool):
+        for filled, block in groupby(map(str.strip, options.skip(text)), key=bool):
             if filled:
                 paragraph = io.StringIO()  # a list of short lines would take many times their size
                 paragraph.writelines(f"{line} " for line in block)
@@ -86,7 +90,7 @@ def _markdown(text: Lines, options: Options) -> Iterator[Row]:
     from markdown_it import MarkdownIt
 
     _has_no_columns(options)
-    source, found, opened = text.whole(), [], ""
+    source, found, opened = _whole(text, options), [], ""
     if front := _FRONT_MATTER.match(source):
         options.tally("block(s) of front matter passed over")
         source = source[front.end() :]

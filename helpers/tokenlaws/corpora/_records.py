@@ -92,7 +92,7 @@ def _field(row: dict[str, Any], name: str) -> Any:
 
 def documents(rows: Iterable[tuple[str, Any]], options: Options) -> Iterator[Row]:
     """The documents in objects, strings or conversations, each given with its place."""
-    rest, name, by, beside = iter(rows), None, None, set()
+    rest, name, by, beside = options.skip(rows), None, None, set()
     head = list(islice(rest, LOOK_AHEAD))
     for where, row in chain(head, rest):
         if not isinstance(row, dict):
@@ -184,8 +184,7 @@ def read_parquet(file: IO[bytes], options: Options) -> Iterator[Row]:
     if longest > options.most:
         raise too_long(options)
     size = min(2048, LONG // (longest + 1) + 1)
-    for batch in table.iter_batches(size, columns=list({name, by or name})):
-        labels = map(as_label, batch[by].to_pylist()) if by else [""] * len(batch)
-        for value, label in zip(batch[name].to_pylist(), labels, strict=True):
-            for text in _texts(value, f"column {name!r}", options):
-                yield text, label
+    batches = table.iter_batches(size, columns=list({name, by or name}))
+    for row in options.skip(row for batch in batches for row in batch.to_pylist()):
+        for text in _texts(row[name], f"column {name!r}", options):
+            yield text, as_label(row[by]) if by else ""

@@ -32,7 +32,6 @@ class Source:
     name: str
     origin: str
     rows: Iterator[Row]
-    splits: tuple[str, ...] = ()
     streamed: bool = False
     stored_bytes: int = 0
 
@@ -70,7 +69,7 @@ def open_source(source: object, split: str | None, config: str | None, options: 
             chosen = (split,) if split else splits
             streamed = name == "pubmed"
             rows = _hub(hub_id, config, chosen, streamed, options)
-            return Source(name, f"Hub {hub_id}, {'+'.join(chosen)}", rows, splits, streamed)
+            return Source(name, f"Hub {hub_id}, {'+'.join(chosen)}", rows, streamed)
     local = _sotu(options) if source == "sotu" else _local(name, options)
     if local is not None:
         if split is not None or config is not None:
@@ -93,6 +92,22 @@ def open_source(source: object, split: str | None, config: str | None, options: 
     raise AssertionError("every known name is handled above")
 
 
+def has_test_split(source: object) -> bool:
+    """Whether this names a corpus that comes divided into ``train`` and ``test``."""
+    if not isinstance(source, str):
+        return False
+    splits = {_split_of(file) for file in data_files(source)}
+    return {"train", "test"} <= (splits or set(HUB[source][1] if source in HUB else ()))
+
+
+def _split_of(file: Path) -> str:
+    return file.stem.split("-")[0]  # train-00000-of-00002.parquet
+
+
+def _skipped(rows: Iterator[Row], options: Options) -> Iterator[Row]:
+    yield from options.skip(rows)
+
+
 def _sotu(options: Options) -> Source:
     if options.by is not None:
         raise InputError(f"by={options.by!r} needs a table, and sotu is plain text.")
@@ -104,19 +119,18 @@ def _sotu(options: Options) -> Source:
             lines = map(str.strip, sotu.raw(speech).split("\n"))
             yield from ((line, "") for line in lines if line)
 
-    return Source("sotu", "State of the Union paragraphs", paragraphs())
+    return Source("sotu", "State of the Union paragraphs", _skipped(paragraphs(), options))
 
 
 def _data_folder(name: str, files: list[Path], split: str | None, options: Options) -> Source:
-    split_of = {file: file.stem.split("-")[0] for file in files}  # train-00000-of-00002.parquet
-    found = set(split_of.values()) - ({"unsupervised"} if name == "imdb" else set())
+    found = set(map(_split_of, files)) - ({"unsupervised"} if name == "imdb" else set())
     splits = tuple(sorted(found, key=lambda part: (part != "train", part)))
     if split is not None:
         check_choice(f"split of {name}", split, splits)
     chosen = (split,) if split else splits
-    files = [file for part in chosen for file in files if split_of[file] == part]
+    files = [file for part in chosen for file in files if _split_of(file) == part]
     rows = chain.from_iterable(_readers.read(file, options) for file in files)
-    return Source(name, f"local copy, {'+'.join(chosen)}", rows, splits)
+    return Source(name, f"local copy, {'+'.join(chosen)}", rows)
 
 
 def _beneath(matches: list[str]) -> list[Path]:

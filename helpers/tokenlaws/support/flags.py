@@ -4,12 +4,13 @@ import re
 
 _NAME = (
     "(?P<name>boundary|bpe_characters|by|column|config|encoding|export|format|limit|merges|output"
-    "|role|rule|seed|sheet|size|split|unit)"
+    "|role|rule|seed|sheet|size|skip_rows|split|unit)"
 )
 _WITH_VALUE = re.compile(rf"(?<![\w/]){_NAME}=(?:\.\.\.|(?P<value>'[^']*'|\d+))")
 _ALONE = re.compile(rf"(?:^|(?<=Unknown )){_NAME}(?= must|,| '| of )")
 _PHRASES = {
     "tokenizers=...": "--tokenizer",
+    "strip_html=True": "--strip-html",
     "header=False": "--no-header",
     "spectrum=True": "--format spectrum",
     "with corpora.counts": "with --format counts",

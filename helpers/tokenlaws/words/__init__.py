@@ -6,6 +6,9 @@ inside words.
 
 ``words``
     Runs of letters and digits, with inner apostrophes: *don't*, *1984*.
+``elision``
+    As ``words``, but a French or Italian elision is a word of its own: *l'*, *homme*, *dell'*,
+    *arte*. *Aujourd'hui*, *quelqu'un* and English contractions stay whole.
 ``letters``
     Runs of letters: *don*, *t*.
 ``whitespace``
@@ -107,7 +110,9 @@ def count(docs: Iterable[str], rule: str = "words") -> pd.Series:
     if not len(found):
         raise InputError(f"The corpus has no words under the rule {rule!r}. Try another rule.")
     counts = pd.Series(found, pd.Index(reader.vocabulary, name="word"), name="count")
-    return counts.sort_index().sort_values(ascending=False, kind="stable")
+    counts = counts.sort_index().sort_values(ascending=False, kind="stable")
+    counts.attrs["rule"] = rule
+    return counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,18 +124,22 @@ class Encoded:
         lengths: The number of words in each document.
         vocabulary: The distinct words.
         dropped: How many documents were too short to keep.
+        rule: The word rule that made it, or None if it was put together by hand.
     """
 
     ids: NDArray[np.int32]
     lengths: NDArray[np.int64]
     vocabulary: list[str] = field(repr=False)
     dropped: int = 0
+    rule: str | None = None
 
     def counts(self) -> pd.Series:
         """Counts by word, most frequent first."""
         found = tally(self.ids, len(self.vocabulary))
         counts = pd.Series(found, index=pd.Index(self.vocabulary, name="word"), name="count")
-        return counts[found > 0].sort_values(ascending=False, kind="stable")
+        counts = counts[found > 0].sort_values(ascending=False, kind="stable")
+        counts.attrs["rule"] = self.rule
+        return counts
 
     def passages(self, longer_than: int = 1000) -> "Encoded":
         """Where there are fewer than 100 documents, cut the long ones into runs of 100 words."""
@@ -177,7 +186,7 @@ def encode(docs: Iterable[str], rule: str = "delete_punctuation", min_words: int
     if lengths[~kept].any():
         ids, order = _keep(ids, np.repeat(kept, lengths), len(vocabulary))
         vocabulary = [vocabulary[old] for old in order]
-    return Encoded(ids, lengths[kept], vocabulary, int((~kept).sum()))
+    return Encoded(ids, lengths[kept], vocabulary, int((~kept).sum()), rule)
 
 
 def _keep(

@@ -72,11 +72,21 @@ class Rule:
     clean: Callable[[str], str] = _lower
 
 
+# The words that French, and then Italian, cut short before a vowel. English contractions, such as
+# "all's" and "d'you", have no vowel after the apostrophe or are listed.
+_ELIDED = (
+    "[cdjlmnst]|qu|(?:jus|lors|puis|quoi)qu"
+    "|v|gl|un|(?:a|co|da|de|ne|su|que|be)ll|(?:quest|nessun|ciascun|qualcun|alcun|buon|sant|tutt"
+    "|senz|mezz|nient|anch|neanch|ch|com|cos|dov|quand|quant|grand(?='u)"
+    "|(?:ven|tren|quaran|cinquan|sessan|settan|ottan|novan|cen)t)"
+)
+_ELISION = rf"(?:{_ELIDED})'(?!(?:you|ye|all|em)\b)(?=[aeiouyhàâäæèéêëìíîïòóôöœùúûü\d])"
+_WORD = f"{_WORD_CHARACTER}+(?:'{_WORD_CHARACTER}+)*"
 _STOPS = "!?/|。、"
 _COMMAS = f"{_STOPS},;，"  # ICU keeps these inside a number
 _BREAKS = string.punctuation.replace("'", "")
 RULES = {
-    "words": Rule(_finder(f"{_WORD_CHARACTER}+(?:'{_WORD_CHARACTER}+)*"), _COMMAS, _BREAKS),
+    "words": Rule(_finder(_WORD), _COMMAS, _BREAKS),
     "letters": Rule(_finder(r"[\p{L}\p{M}]+"), _COMMAS, _BREAKS),
     "whitespace": Rule(str.split),
     "delete_punctuation": Rule(_without_punctuation),
@@ -91,4 +101,5 @@ RULES = {
         _BREAKS,
     ),
     "unicode": Rule(_icu, _STOPS),
+    "elision": Rule(_finder(f"{_ELISION}|{_WORD}"), _COMMAS, _BREAKS),
 }
