@@ -2,7 +2,6 @@ import json
 import tracemalloc
 from collections import Counter
 from itertools import pairwise
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -206,6 +205,7 @@ def test_pieces_with_one_hash_stay_apart():
 def test_threads_and_phases_change_no_merge(monkeypatch, speeches, boundary):
     once = bpe.train(speeches[:30], 10**4, boundary)
     monkeypatch.setattr(_pieces.numba.config, "NUMBA_NUM_THREADS", 3)
+    monkeypatch.setattr(_pieces.machine, "cores", lambda: 3)
     monkeypatch.setattr(_rules, "_BATCH", 5000)
     run = bpe.train(speeches[:30] * 200, 10**4, boundary)
     assert run.merges == once.merges
@@ -258,7 +258,7 @@ def test_running_out_of_pairs_reports_the_depth():
 def test_too_large_is_refused_before_starting(monkeypatch):
     with pytest.raises(InputError, match="32-bit"):
         bpe.train(["a" * 2**20] * 2**12, 1)
-    monkeypatch.setattr(_rules.psutil, "virtual_memory", lambda: SimpleNamespace(available=10**6))
+    monkeypatch.setattr(_rules.machine, "free_memory", lambda: 10**6)
     with pytest.raises(InputError, match="are free"):
         bpe.train(["a" * 2**20], 1)
 

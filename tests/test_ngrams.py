@@ -1,6 +1,5 @@
 import math
 from collections import Counter
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -98,6 +97,6 @@ def test_bad_input(arguments, message):
 
 
 def test_too_large_is_refused_before_starting(monkeypatch):
-    monkeypatch.setattr(ngrams.psutil, "virtual_memory", lambda: SimpleNamespace(available=10**4))
+    monkeypatch.setattr(ngrams.machine, "free_memory", lambda: 10**4)
     with pytest.raises(InputError, match="Use a sample"):
         ngrams.kneser_ney([0] * 1000, [0])

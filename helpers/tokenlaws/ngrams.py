@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-import psutil
 from numpy.typing import ArrayLike, NDArray
 
+from tokenlaws.support import machine
+from tokenlaws.support.compiled import kernel
 from tokenlaws.support.errors import InputError, check_integer
 from tokenlaws.support.prefetch import prefetch
 
@@ -72,7 +72,7 @@ def _ids(name: str, values: ArrayLike) -> NDArray[Any]:
 
 
 def _check_room(tokens: int) -> None:
-    most = min(_MAX_TOKENS, psutil.virtual_memory().available // _BYTES_A_TOKEN)
+    most = min(_MAX_TOKENS, machine.free_memory() // _BYTES_A_TOKEN)
     if tokens > most:
         raise InputError(f"There is room for {most:,} tokens, not {tokens:,}. Use a sample.")
 
@@ -94,7 +94,7 @@ def _orders(
         yield _Order(*_number(ends, contexts, numbers, edges, n, len(training)))
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _extend(tokens: Any, ends: Any, numbers: Any, edges: Any) -> tuple[Any, Any]:
     """Move every end on by one, round a circle, and sort stably by the token there."""
     places, moved, contexts = edges.copy(), np.empty_like(ends), np.empty_like(ends)
@@ -108,7 +108,7 @@ def _extend(tokens: Any, ends: Any, numbers: Any, edges: Any) -> tuple[Any, Any]
     return moved, contexts
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _number(ends: Any, contexts: Any, numbers: Any, edges: Any, n: int, trained: int) -> Any:
     """Overwrite ``numbers`` with those of the n-grams, and return the fields of an ``_Order``."""
     counts, heads, tails = np.zeros_like(ends), np.empty_like(ends), np.empty_like(ends)

@@ -8,13 +8,13 @@ empties every queue, and each queue is in order from left to right.
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numba
 import numpy as np
 
 from tokenlaws.bpe import _rules
 from tokenlaws.bpe._export import Parts
+from tokenlaws.support.compiled import kernel
 
-compiled = numba.njit(cache=True, nogil=True)
+compiled = kernel(nogil=True)
 
 
 def batches(docs: Iterable[str], parts: Parts) -> Iterator[tuple[Any, Any]]:

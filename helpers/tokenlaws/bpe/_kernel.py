@@ -19,16 +19,16 @@ which also brings it closer to the processor, and filed afresh.
 import heapq
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from tokenlaws.support.compiled import kernel
 from tokenlaws.support.prefetch import prefetch
 
 Array = NDArray[Any]
 Heap = list[tuple[Any, ...]]
 AHEAD = 24  # positions to prefetch: the loops below would otherwise wait on memory
-compiled = numba.njit(cache=True, nogil=True)
+compiled = kernel(nogil=True)
 
 
 @compiled

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from tokenlaws.bpe import _pieces, _rules
+from tokenlaws.support.compiled import kernel
 from tokenlaws.support.errors import InputError
 
 
@@ -41,13 +41,13 @@ def lay_out(docs: Iterable[str], boundary: str, merges: int) -> tuple[Any, Any, 
     return cells, weights, "".join(map(chr, present)), counts[present]
 
 
-@numba.njit(cache=True)
+@kernel
 def _tally(points: Any, weights: Any, counts: Any) -> None:
     for i in range(len(points)):
         counts[points[i]] += weights[i] if len(weights) else 1
 
 
-@numba.njit(cache=True)
+@kernel
 def _translate(points: Any, ids: Any, cells: Any) -> None:
     for i in range(len(points)):
         cells[i] = ids[points[i]]

@@ -19,13 +19,15 @@ from numpy.typing import NDArray
 
 from tokenlaws.bpe import _rules
 from tokenlaws.bpe._rules import STOP
+from tokenlaws.support import machine
+from tokenlaws.support.compiled import kernel
 from tokenlaws.support.prefetch import prefetch
 
 _HASH, _BULK, _START, _COUNT = range(4)
 _BASE, _EXACT = 131, 9
 _BYTES_EACH = 40  # for each character of the distinct pieces, here and while they are merged
 _MOST_THREADS = 4  # each keeps a table of its own
-compiled = numba.njit(cache=True, nogil=True)
+compiled = kernel(nogil=True)
 
 
 class _Tally:
@@ -66,7 +68,7 @@ def count(batches: Iterator[list[str]], boundary: str) -> tuple[Any, Any]:
             tallies[threading.get_ident()] = _Tally()
         tallies[threading.get_ident()].add(_rules.cut(batch, boundary))
 
-    threads = min(numba.config.NUMBA_NUM_THREADS, _MOST_THREADS)
+    threads = min(numba.config.NUMBA_NUM_THREADS, machine.cores(), _MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
         waiting = []
         for batch in batches:

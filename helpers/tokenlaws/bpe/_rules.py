@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-import numba
 import numpy as np
-import psutil
 import tokenizers
 from numpy.typing import NDArray
 from tokenizers import Regex, normalizers, pre_tokenizers
 
+from tokenlaws.support import machine
+from tokenlaws.support.compiled import kernel
 from tokenlaws.support.errors import InputError
 
 BOUNDARIES = ("none", "word", "classic")
@@ -54,7 +54,7 @@ def check_room(characters: int, bytes_each: int) -> None:
         raise InputError(
             f"{characters:,} characters are too many for 32-bit positions. Train on a sample."
         )
-    needed, free = bytes_each * characters, psutil.virtual_memory().available
+    needed, free = bytes_each * characters, machine.free_memory()
     if needed > free:
         raise InputError(
             f"BPE on {characters:,} characters can need {needed / 1e9:.1f} GB, and "
@@ -101,7 +101,7 @@ def _table(boundary: str) -> NDArray[np.uint8]:
     return np.full(STOP, _UNCLASSIFIED, np.uint8)
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _unclassified(points: Any, table: Any) -> Any:
     found, n = np.empty_like(points), 0
     for point in points:
@@ -114,7 +114,7 @@ def _unclassified(points: Any, table: Any) -> Any:
 # piece's end would be mispredicted. Unsigned positions spare the check for a negative index.
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _words(points: Any, ends: Any, kinds: Any, cells: Any) -> int:
     length = start = 0
     for end in ends:
@@ -133,7 +133,7 @@ def _words(points: Any, ends: Any, kinds: Any, cells: Any) -> int:
     return length
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel(nogil=True)
 def _classic(points: Any, ends: Any, kinds: Any, cells: Any) -> int:
     length = start = 0
     for end in ends:

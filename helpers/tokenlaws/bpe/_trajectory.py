@@ -8,12 +8,12 @@ between its two counts, so a merge costs no more here than the places that it re
 
 from typing import Any
 
-import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from tokenlaws import entropy
+from tokenlaws.support.compiled import kernel
 
 _ORDER = entropy.RENYI_ORDER
 _CHUNK = 4096  # changes for each compiled call: Ctrl-C is noticed only between calls
@@ -28,7 +28,7 @@ def _changes(base: NDArray[np.int64], merges: NDArray[np.int64]) -> tuple[Any, A
     return after - steps, after
 
 
-@numba.njit(cache=True)
+@kernel
 def _level(at_least: Any, rank: int) -> int:
     """The k of the count at one rank."""
     low, high = 0, len(at_least)
@@ -38,7 +38,7 @@ def _level(at_least: Any, rank: int) -> int:
     return low
 
 
-@numba.njit(cache=True)
+@kernel
 def _replay(moves: Any, rises: Any, log_ranks: Any, at_least: Any) -> tuple[Any, Any]:
     """For each move from one k to another: the change in the sum, and the top and middle k."""
     crosses, levels = np.zeros(len(moves)), np.empty_like(moves)

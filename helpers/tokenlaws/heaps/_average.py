@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +11,7 @@ from scipy import special, stats
 from tokenlaws import words
 from tokenlaws.heaps._text import Integers, Text, units
 from tokenlaws.support import progress, seeds
+from tokenlaws.support.compiled import kernel
 from tokenlaws.support.counts import Counts, grouped
 from tokenlaws.support.errors import InputError, as_list, check_integer
 
@@ -44,7 +44,7 @@ def expected_types(counts: Counts, tokens: ArrayLike) -> NDArray[np.float64]:
     return (1 - missed(values, drawn[..., None], total)) @ types
 
 
-@numba.njit(cache=True)
+@kernel
 def presence(ids: NDArray[np.int32], edges: Integers, docs: Integers, size: int) -> Any:
     """For each word, the number of documents that hold it, and that hold it exactly once."""
     state = np.zeros((size, 3), np.int32)  # the two answers, and 2 * (last document) + repeated

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from scipy import stats
 from tokenlaws import words
 from tokenlaws.heaps._text import Integers, Text, units
 from tokenlaws.support import progress, seeds
+from tokenlaws.support.compiled import kernel
 from tokenlaws.support.errors import InputError, check_integer
 
 
@@ -29,7 +29,7 @@ class Fit:
     alpha_margin: float
 
 
-@numba.njit(cache=True)
+@kernel
 def _walk(ids: NDArray[np.int32], edges: Integers, order: Integers, size: int) -> Integers:
     """Tokens, types and singletons after each document of ``order``."""
     seen = np.zeros(size, np.uint8)  # 0, 1 or "more": small enough to stay in the CPU's cache

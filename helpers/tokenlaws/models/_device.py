@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable
 
-import psutil
 import torch
 import transformers
 from torch import nn
 
 from tokenlaws.models import _cpu
+from tokenlaws.support import machine
 from tokenlaws.support.errors import check_choice
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
@@ -47,7 +47,7 @@ def free_memory(where: torch.device) -> int:
     if where.type == "cuda":  # what torch holds but does not use is free too
         held = torch.cuda.memory_reserved(where) - torch.cuda.memory_allocated(where)
         return torch.cuda.mem_get_info(where)[0] + held
-    free = psutil.virtual_memory().available
+    free = machine.free_memory()
     if where.type == "mps":  # it shares the machine's memory, and may take only part of it
         return min(free, torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory())
     return free

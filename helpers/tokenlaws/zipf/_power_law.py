@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import zeta
 
 from tokenlaws.support import progress, seeds
+from tokenlaws.support.compiled import kernel
 from tokenlaws.support.counts import Counts, Floats, grouped, ranked
 from tokenlaws.support.errors import InputError, check_integer, check_number
 
@@ -56,7 +56,7 @@ class Bootstrap:
     rounds: int
 
 
-@numba.njit(cache=True)
+@kernel
 def _zeta(alpha: float, x: float) -> float:
     """Σ (x + k)^-alpha by the Euler-Maclaurin formula: usually one power, where scipy takes ten."""
     head = 0.0
@@ -69,7 +69,7 @@ def _zeta(alpha: float, x: float) -> float:
     return head + series * x**-alpha
 
 
-@numba.njit(cache=True)
+@kernel
 def _log_moments(alpha: float, xmin: float) -> tuple[float, float]:
     """The mean and variance of ln x under the law: derivatives of ln ζ in alpha."""
     step, at = 1e-4 * (alpha - 1), _zeta(alpha, xmin)
@@ -77,7 +77,7 @@ def _log_moments(alpha: float, xmin: float) -> tuple[float, float]:
     return (below - above) / (2 * step), (below + above) / step**2
 
 
-@numba.njit(cache=True)
+@kernel
 def _solve(xmin: float, mean_log: float) -> float:
     """The likelihood peaks where the law's mean of ln x equals the sample's."""
     # That mean is nearly linear in 1 / (alpha - 1), so Newton's method works on that.
@@ -92,7 +92,7 @@ def _solve(xmin: float, mean_log: float) -> float:
     return 1 + 1 / inverse
 
 
-@numba.njit(cache=True)
+@kernel
 def _on_grid(alpha: float, xmin: float, mean_log: float, step: float) -> float:
     """The likelier of the two multiples of ``step`` on either side of the best ``alpha``."""
     below = max(np.floor(alpha / step), np.ceil(ALPHA_RANGE[0] / step - 1e-9)) * step
@@ -100,7 +100,7 @@ def _on_grid(alpha: float, xmin: float, mean_log: float, step: float) -> float:
     return below + step if gain > 0 else below
 
 
-@numba.njit(cache=True)
+@kernel
 def _distance(alpha: float, values: Floats, at_least: Floats, enough: float) -> float:
     """The KS distance of a tail, or a lower bound once that passes ``enough``.
 
@@ -117,7 +117,7 @@ def _distance(alpha: float, values: Floats, at_least: Floats, enough: float) -> 
     return largest
 
 
-@numba.njit(cache=True)
+@kernel
 def _search(
     values: Floats, at_least: Floats, log_sums: Floats, candidates: int, step: float
 ) -> Any:

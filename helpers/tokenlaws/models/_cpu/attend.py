@@ -17,6 +17,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 from torch import Tensor
 
+from tokenlaws.support.compiled import kernel
 from tokenlaws.support.prefetch import prefetch
 
 _FLAGS = ("reassoc", "contract", "nsz")
@@ -68,14 +69,14 @@ def _accumulate(context: Any, out: Any, weight: Any, values: Any, t: Any, lanes:
     return numba.void(out, numba.float32, values, numba.int64, lanes), emit
 
 
-@numba.njit(inline="always")
+@kernel(cache=False, inline="always")
 def _exp(x: float) -> float:
     """e^x as (e^(x/256))^256, good to float32 for x in [-30, 0]. Unlike a call, it vectorises."""
     y = x / 256
     return (1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y / 720)))))) ** 256
 
 
-@numba.njit(error_model="numpy", fastmath={*_FLAGS, "arcp"})
+@kernel(cache=False, error_model="numpy", fastmath={*_FLAGS, "arcp"})
 def _attend_head(
     query: NDArray[np.float32],
     keys: NDArray[Any],
@@ -101,7 +102,7 @@ def _attend_head(
 
 
 # Not cached: loaded from numba's disk cache, this loop runs at half the speed.
-@numba.njit(parallel=True, error_model="numpy")
+@kernel(cache=False, parallel=True, error_model="numpy")
 def _attend_rows(
     query: NDArray[np.float32],
     keys: NDArray[Any],

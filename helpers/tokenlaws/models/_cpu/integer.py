@@ -21,6 +21,8 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 from torch import Tensor
 
+from tokenlaws.support.compiled import kernel
+
 LENGTH = 2**15 - 1
 ROWS, COLUMNS = 6, 16  # a tile of sums, which fills twelve of the sixteen registers
 
@@ -63,7 +65,7 @@ def _tile(context: Any, inputs: Any, weights: Any, sums: Any) -> Any:
     return numba.void(inputs, weights, sums), emit
 
 
-@numba.njit(error_model="numpy", fastmath={"reassoc", "contract"}, cache=True)
+@kernel(error_model="numpy", fastmath={"reassoc", "contract"})
 def _rounded(rows: NDArray[np.float32], tile: int) -> tuple[NDArray[np.int16], NDArray[np.float32]]:
     """Integers as (tile, pair of features, row in the tile, 2), and each row's unit."""
     tiles, pairs = -(-len(rows) // tile), -(-rows.shape[1] // 2)
@@ -84,7 +86,7 @@ def _rounded(rows: NDArray[np.float32], tile: int) -> tuple[NDArray[np.int16], N
     return packed, units
 
 
-@numba.njit(parallel=True, error_model="numpy", cache=True)
+@kernel(parallel=True, error_model="numpy")
 def _multiply(
     inputs: NDArray[np.int32],
     input_units: NDArray[np.float32],

@@ -1,11 +1,12 @@
 """Where top-p sampling cuts, without sorting the vocabulary."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from tokenlaws.support.compiled import kernel
 
-@numba.njit(cache=True)
+
+@kernel
 def floor(weights: NDArray[np.float32], spare: float) -> NDArray[np.float32]:
     """Each row's least weight that stays, when the smallest are dropped up to a mass of ``spare``.
 

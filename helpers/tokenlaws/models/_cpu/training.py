@@ -9,6 +9,8 @@ import transformers
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from tokenlaws.support.compiled import kernel
+
 
 class Masks:
     """Dropout masks cut from one long random mask, at random offsets.
@@ -48,7 +50,7 @@ def _attention(
     return mixed.view(shape).transpose(1, 2), None
 
 
-@numba.njit(cache=True, parallel=True)
+@kernel(parallel=True)
 def _look_up(table: NDArray[np.uint16], bits: NDArray[np.uint16]) -> NDArray[np.uint16]:
     out = np.empty_like(bits)
     for i in numba.prange(len(bits)):
