@@ -2,14 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: book test test-colab test-gpu lint record bench sync
+.PHONY: book test test-quick test-colab test-gpu lint record bench sync
 
-book: $(READY)  ## Run the chapters that changed, and build _build/html
+book: $(READY)  ## Run the lessons that changed, and build _build/html
 	$(BIN)/tokenlaws build
 
 test: lint  ## Everything, including each notebook under the ci profile
-	$(BIN)/pytest
+	$(PYTEST)
+
+test-quick: $(READY)  ## The library alone, with no notebook, browser or download
+	$(PYTEST) --ignore tests/book -m "not slow"
 
 test-colab: $(READY)  ## Every chapter with Colab's versions. COLAB_PYTHON and COLAB_TORCH choose those two
 	$(BIN)/pytest tests/colab

@@ -1,30 +1,46 @@
 """Imports run one way, private names stay private, and only models load torch."""
 
 import ast
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from tokenlaws_book import paths
+import tokenlaws
 
-LAYERS = [
-    {"support"},
+LIBRARY = [
+    {"__init__", "_moved", "support"},
     {"corpora", "words", "controls"},
-    {"zipf", "entropy", "heaps", "dependence", "overlap", "uncertainty", "ngrams"},
+    {"zipf", "entropy", "heaps", "dependence", "overlap", "uncertainty", "ngrams", "copies"},
+    {"description", "comparison"},
     {"bpe", "tokenisers"},
     {"models"},
     {"figures"},
-    {"studies"},
-    {"records", "claims", "notebook", "report"},
-    {"build", "cli"},
+    {"report"},
+    {"cli"},
 ]
-LEVEL = {name: number for number, layer in enumerate(LAYERS) for name in layer} | {"__init__": 0}
+BOOK = [
+    {"__init__", "paths", "profiles", "arms", "batch"},
+    {"records", "provenance"},
+    {"display", "plots", "studies"},
+    {"experiments", "claims"},
+    {"exhibits"},
+    {"lesson", "released"},
+    {"build"},
+]
+LAYERS = [("tokenlaws", layer) for layer in LIBRARY] + [("tokenlaws_book", layer) for layer in BOOK]
+LEVEL = {(top, name): number for number, (top, layer) in enumerate(LAYERS) for name in layer}
+HELPERS = Path(tokenlaws.__file__).parents[1]
 MODULES = {
-    path.relative_to(paths.PACKAGE).with_suffix("").parts: path.read_text(encoding="utf-8")
-    for path in paths.PACKAGE.rglob("*.py")
-    if "_book" not in path.relative_to(paths.PACKAGE).parts[:1]
+    path.relative_to(HELPERS).with_suffix("").parts: path.read_text(encoding="utf-8")
+    for top in ("tokenlaws", "tokenlaws_book")
+    for path in (HELPERS / top).rglob("*.py")
+    if "_book" not in path.relative_to(HELPERS).parts
 }
+# The one command also builds the book.
+EXCEPTION = ("tokenlaws", "cli", "__init__"), ("tokenlaws_book", "build", "commands")
 
 
 def private(name):
@@ -38,19 +54,28 @@ def imports(tree):
             yield from (tuple((start + alias.name).split(".")) for alias in node.names)
 
 
+def level(name):
+    """A module's layer. A name that is no module, such as ``InputError``, is its package's."""
+    is_module = any(known[:2] == name[:2] for known in MODULES)
+    return LEVEL[name[:2] if is_module else (name[0], "__init__")]
+
+
 def faults(module, source):
     tree = ast.parse(source)
-    for top, *rest in imports(tree):
-        if top in ("torch", "transformers") and module[0] not in ("models", "tokenisers"):
-            yield f"imports {top}"
-        if top != "tokenlaws" or not rest:
+    for name in imports(tree):
+        if name[0] in ("torch", "transformers") and module[1] not in ("models", "tokenisers"):
+            yield f"imports {name[0]}"
+        if not name[0].startswith("tokenlaws") or (module, name) == EXCEPTION:
             continue
-        if LEVEL.get(rest[0], 0) > LEVEL[module[0]]:
-            yield f"imports {rest[0]} from above"
-        for place in (place for place, name in enumerate(rest) if private(name)):
-            is_module = any(known[: place + 1] == tuple(rest[: place + 1]) for known in MODULES)
-            if not is_module or not place or module[:place] != tuple(rest[:place]):
-                yield f"imports the private {rest[place]}"
+        if level(name) > level(module):
+            yield f"imports {'.'.join(name)} from above"
+        if any(f"{'.'.join(name)}.".startswith(f"{old}.") for old in tokenlaws._moved.MOVED):
+            yield f"imports {'.'.join(name)} by its old path"
+        for place in (place for place, part in enumerate(name) if private(part)):
+            is_module = any(known[: place + 1] == name[: place + 1] for known in MODULES)
+            beside = module[:place] == name[:place] and (place > 1 or module[1] == "__init__")
+            if not (is_module and beside):
+                yield f"imports the private {name[place]}"
     theirs = {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
     for name in filter(private, theirs - defined(tree)):
         if name in OURS:
@@ -72,7 +97,7 @@ def defined(tree):
 OURS = set().union(*(defined(ast.parse(source)) for source in MODULES.values()))
 
 
-def test_the_package_keeps_to_its_layers():
+def test_the_packages_keep_to_their_layers():
     found = {".".join(module): list(faults(module, source)) for module, source in MODULES.items()}
     assert {name: problems for name, problems in found.items() if problems} == {}
 
@@ -82,18 +107,33 @@ def test_the_package_keeps_to_its_layers():
     [
         "from tokenlaws import bpe",
         "import torch",
+        "import tokenlaws_book",
+        "from tokenlaws_book import paths",
+        "from tokenlaws import records",
         "from tokenlaws.corpora import _sources",
         "from tokenlaws import _cache",
         "from tokenlaws.zipf._power_law import _fit",
-        "from tokenlaws import records; records._decode",
+        "from tokenlaws import corpora; corpora._take",
     ],
 )
 def test_each_kind_of_breach_is_seen(source):
-    assert list(faults(("zipf", "__init__"), source))
+    assert list(faults(("tokenlaws", "zipf", "__init__"), source))
 
 
-def test_only_models_load_torch():
-    names = [".".join(module).removesuffix(".__init__") for module in MODULES]
-    lines = [f"import tokenlaws.{name}" for name in names if not name.startswith(("models", "__"))]
-    program = "\n".join([*lines, "import sys; sys.exit('torch' in sys.modules)"])
+def test_the_library_knows_of_no_chapter():
+    words = re.compile(r"(?i)\b(chapters?|scorecard|papermill|recorded run)\b")
+    speaking = [m for m, source in MODULES.items() if m[0] == "tokenlaws" and words.search(source)]
+    assert speaking == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("top", "unwanted"), [("tokenlaws", ["torch", "tokenlaws_book"]), ("tokenlaws_book", ["torch"])]
+)
+def test_only_models_load_torch_and_only_the_command_loads_the_book(top, unwanted):
+    chosen = [
+        module for module in MODULES if module[0] == top and module[1] not in ("models", "cli")
+    ]
+    lines = [f"import {'.'.join(module).removesuffix('.__init__')}" for module in chosen]
+    program = "\n".join([*lines, f"import sys; sys.exit(bool({{*sys.modules}} & {{*{unwanted}}}))"])
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -1,7 +1,6 @@
 """What a record says of the run that made it: versions, commit, hardware and time."""
 
 import json
-import os
 import platform
 import re
 import subprocess
@@ -13,6 +12,7 @@ from importlib.metadata import distribution, version
 from pathlib import Path
 from typing import Any
 
+from tokenlaws.support import machine
 from tokenlaws_book import paths
 
 _LIBRARIES = ("tokenlaws", "numpy", "scipy", "pandas", "numba", "tokenizers")
@@ -33,7 +33,7 @@ def _commit() -> str | None:
 def _hardware() -> str:
     details = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
-    hardware = f"{named[1] if named else platform.machine()}, {os.cpu_count()} cores"
+    hardware = f"{named[1] if named else platform.machine()}, {machine.cores()} cores"
     if (torch := sys.modules.get("torch")) and torch.cuda.is_available():
         hardware += f", {torch.cuda.get_device_name()}"
     return hardware

@@ -11,12 +11,17 @@ from tokenlaws_book import paths, profiles
 
 
 def add(commands: Any) -> None:
-    build = commands.add_parser("build", help="run the chapters and build _build/html")
-    build.add_argument("--profile", default="quick", help="quick (default), ci, colab or paper")
+    build = commands.add_parser("build", help="run the lessons and build _build/html")
+    build.add_argument(
+        "--profile", default="quick", help="ci, colab or paper runs the experiments too"
+    )
     build.add_argument("--only", metavar="CHAPTER", help="run one chapter, to preview it")
     build.set_defaults(run=_build)
     copy = commands.add_parser("copy", help="copy the notebooks and pages out, to run or edit")
     copy.add_argument("folder", nargs="?", default=".", type=Path)
+    copy.add_argument(
+        "--no-solutions", action="store_true", help="leave the exercises' solutions blank"
+    )
     copy.set_defaults(run=_copy)
     record = commands.add_parser("record", help="rerun the recorded results (hours)")
     record.add_argument("chapter", nargs="?", help="a number or name; the default is all")
@@ -53,9 +58,13 @@ def _copy(options: argparse.Namespace) -> None:
     targets = {path: options.folder / path.relative_to(root) for path in files}
     if taken := [target for target in targets.values() if target.exists()]:
         raise InputError(f"{taken[0]} exists, so nothing was copied. Name an empty folder.")
+    blank = _builder("execute").blank_solutions if options.no_solutions else None
     for path, target in targets.items():
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, target)
+    if blank:
+        for script in paths.chapters(options.folder):
+            blank(script)
     print(f"The notebooks are in {options.folder / 'notebooks'}")
 
 

@@ -66,6 +66,14 @@ def sync(script: Path) -> None:
     nbformat.write(notebook(script), script.with_suffix(".ipynb"))
 
 
+def blank_solutions(script: Path) -> None:
+    """Put an empty cell in place of each solution, in a script and in its notebook."""
+    solution = r'(?ms)^# %% [^\n]*tags=\["solution"\].*?(?=\n+# %%|\Z)'
+    text = re.sub(solution, "# %%\n# Your answer here.", script.read_text(encoding="utf-8"))
+    script.write_text(text, encoding="utf-8")
+    sync(script)
+
+
 def run(
     script: Path, out: Path, parameters: dict[str, Any], keep: Callable[[set[str]], object]
 ) -> None:

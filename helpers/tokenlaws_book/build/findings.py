@@ -8,8 +8,6 @@ from pathlib import Path
 from tokenlaws_book import records
 from tokenlaws_book.studies import (
     lineup,
-    local_attention,
-    matching,
     model_entropy,
     neighbours,
     prediction,
@@ -20,8 +18,8 @@ from tokenlaws_book.studies import (
 )
 from tokenlaws_book.studies.boundaries import CLASSIC
 
-# A headline, its evidence, and the chapter and anchor of the figure that shows it.
-Item = tuple[str, str, str, str]
+# A headline, a sentence of evidence, and the chapter that teaches it.
+Item = tuple[str, str, str]
 
 
 def _counting() -> Iterator[Item]:
@@ -31,19 +29,15 @@ def _counting() -> Iterator[Item]:
     shuffled = schemes.summary(run["schemes"]).exponent["shuffled characters, BPE"]
     yield (
         "Paper B's counts can be reproduced, on about 1,000 film reviews.",
-        f"With the classic form of BPE, 10,000 merges bring the Zipf exponent to "
-        f"{fresh.exponent:.2f}, and the paper's formula for entropy is {fresh.error:.0%} too high. "
-        "We found this reading by searching, and confirmed it on fresh reviews.",
+        f"Under a reading that we found by searching, 10,000 merges bring the Zipf exponent to "
+        f"{fresh.exponent:.2f}.",
         chapter,
-        "confirmation",
     )
     yield (
         "Its numbers drift with more text, and a power law needs no language.",
-        f"On all 50,000 reviews the exponent is {whole.exponent:.2f}, and the formula is "
-        f"{whole.error:.0%} too high. On 1,000 reviews with their characters shuffled, BPE still "
-        f"makes a power law, with exponent {shuffled:.2f}.",
+        f"The exponent is {whole.exponent:.2f} on all 50,000 reviews, and {shuffled:.2f} on 1,000 "
+        "with their characters shuffled.",
         chapter,
-        "sizes",
     )
 
 
@@ -51,49 +45,37 @@ def _transformers() -> Iterator[Item]:
     run = records.load(chapter := "04_transformer_entropies")
     ratio = lineup.arm(model_entropy.ratios(model_entropy.joined(run))).corpus_eq17_stable
     yield (
-        "Our transformers' entropy does not meet the formula.",
-        f"The formula is {ratio[100]:.1f} times a model's entropy at 100 merges, much as the paper "
-        f"says. At 10,000, where the paper has agreement, it is still {ratio[10_000]:.1f} times. "
-        "Something like agreement appears only in models that have learnt little. "
-        "Our shallowest model just loses to an n-gram table, so the scorecard gives no verdict.",
+        "Our transformers' entropy does not meet the paper's formula.",
+        f"At 10,000 merges the formula is still {ratio[10_000]:.1f} times as large, though our "
+        "models are too weak for a verdict.",
         chapter,
-        "figure-6",
     )
     run = records.load(chapter := "05_attention_iid")
-    weight = local_attention.pooled(local_attention.trained(run))["mean"]
     pairs = neighbours.main(run, "information").query("lag == 1").corrected
     yield (
-        "Deeper tokens are not more independent of their neighbours.",
-        f"They share {pairs[100]:.1f} nats of information at 100 merges and {pairs[10_000]:.1f} at "
-        f"10,000, although the mean weight of local attention falls from {weight[100]:.3f} to "
-        f"{weight[10_000]:.3f}.",
+        "Deeper tokens share more information with their neighbours.",
+        f"It rises from {pairs[100]:.1f} nats at 100 merges to at least {pairs[10_000]:.1f} at "
+        "10,000, though it falls as a share of a token's entropy.",
         chapter,
-        "information",
     )
 
 
 def _heaps() -> Iterator[Item]:
     run = records.load(chapter := "07_what_moves_heaps")
     arms = variations.compare(run, variations.DECODINGS)
-    far = matching.follow(run, ["top-k 50"]).iloc[0]
     yield (
         "Decoding decides whether a model's vocabulary outgrows a human's.",
         f"In {arms.tokens.max():,} words, GPT-Neo 125M uses from {arms.types.min():,.0f} to "
-        f"{arms.types.max():,.0f} distinct ones, according to how its tokens are drawn. The human "
-        f"abstracts use {arms.types['human']:,.0f}. Top-k 50 matches them there, but the match "
-        f"does not last: in {far.tokens:,} words it has {far.ratio:.2f} times their vocabulary.",
+        f"{arms.types.max():,.0f} distinct ones, and people use {arms.types['human']:,.0f}.",
         chapter,
-        "six-decodings",
     )
     tests = records.load(chapter := "09_how_many_words")["backtests"].query("factor == 10")
     errors = prediction.errors(tests).loc["tokens", "held out"]
     yield (
         "Heaps' law is bad at predicting a vocabulary.",
-        f"From a tenth of a text it is off by {errors['fitted law']:.0f}% on average, on texts "
-        f"that we held out. `heaps.predict` lets the slope bend, and is off by "
-        f"{errors[prediction.DEFAULT]:.0f}%.",
+        f"From a random tenth of a text's words it is off by {errors['fitted law']:.0f}% on "
+        f"average, and `heaps.predict` by {errors[prediction.DEFAULT]:.0f}%.",
         chapter,
-        "mean-errors",
     )
 
 
@@ -101,13 +83,10 @@ def _sizes() -> Iterator[Item]:
     losses = records.load(chapter := "10_vocabulary_size")["losses"]
     regret = vocabulary_size.ranking(losses).transformer
     yield (
-        "Zipf's law is no guide to the size of a vocabulary.",
-        f"Choosing the size whose tokens fit the law best costs a small transformer "
-        f"{regret['highest R²']:.1%} of loss, and choosing at random "
-        f"{regret[vocabulary_size.RANDOM]:.1%}. Choosing by an n-gram "
-        f"model's loss costs {regret['lowest 5-gram loss']:.1%}.",
+        "Zipf's law did not pick a good size of vocabulary, in one small test.",
+        f"Its best-fitting size cost a transformer {regret['highest R²']:.1%} of loss, and a random "
+        f"size {regret[vocabulary_size.RANDOM]:.1%}.",
         chapter,
-        "ranking",
     )
 
 
@@ -116,13 +95,13 @@ def _items() -> list[Item]:
 
 
 def markdown(link: str) -> str:
-    """A numbered list. ``link`` is formatted with each item's chapter, number and anchor."""
+    """A numbered list. ``link`` is formatted with each item's chapter and number."""
     lines = []
-    for place, (headline, evidence, chapter, anchor) in enumerate(_items(), 1):
+    for place, (headline, evidence, chapter) in enumerate(_items(), 1):
         text = textwrap.fill(f"{place}. **{headline}** {evidence}", 100, subsequent_indent="   ")
         lines += [
             text,
-            "   " + link.format(chapter=chapter, number=int(chapter[:2]), anchor=anchor),
+            "   " + link.format(chapter=chapter, number=int(chapter[:2])),
         ]
     return "\n".join(lines)
 

@@ -12,7 +12,7 @@ from tokenlaws_book.display import quote
 
 _HEADINGS = {"condition": "Condition", "paper": "The paper", "measured": "We measured"}
 _HEADINGS |= {"data": "Data", "rule": "Rule"}
-_CHAPTER_LINK = '<a href="../notebooks/{chapter}.html#{anchor}">Chapter {number}</a>'
+_CHAPTER_LINK = "[Chapter {number}](../notebooks/{chapter}.ipynb)"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

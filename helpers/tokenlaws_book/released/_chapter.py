@@ -115,7 +115,11 @@ class Chapter(Results):
             return
         run = self.recorded
         source = on(run) if callable(on) else run.label_for(*(on or run.about["corpora"]))
-        stored = finding or message, source, render(run)
+        try:
+            stored = finding or message, source, render(run)
+        except InputError:  # a table of the reader's own, which the recorded run does not have
+            put(caption(*own[:2], name), own[2])
+            return
         front, back = (stored, own) if on_site() else (own, stored)
         summary = "The live run" if on_site() else "The book's recorded run, for comparison"
         put(caption(*front[:2], name), front[2])

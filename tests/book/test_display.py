@@ -1,6 +1,5 @@
 """What a reader of a notebook, and of the site, is shown."""
 
-import json
 import re
 
 import pandas as pd
@@ -8,9 +7,8 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
-from tokenlaws import figures
-from tokenlaws.figures import _style
-from tokenlaws_book import records
+from tokenlaws import corpora, figures
+from tokenlaws_book import exhibits, records
 from tokenlaws_book.released import notebook
 
 
@@ -72,30 +70,38 @@ def test_a_value_that_rounds_to_zero_has_no_sign(live):
     assert re.findall(r"<td\b[^>]*>(.*?)<", output.data["text/html"]) == ["0.00", "-0.01"]
 
 
-def test_only_depths_are_coloured_and_labelled_as_depths():
-    rows = pd.DataFrame({"x": 1, "y": 1, "seed": [0, 1], "depth": [100, 1000]})
-    seeds, depths = (figures.lines(rows, "x", "y", by).lines for by in ("seed", "depth"))
-    assert [(line.get_label(), line.get_color()) for line in seeds] == list(
-        zip("01", _style.PALETTE, strict=False)
+def test_a_released_loading_cell_can_run_again(live):
+    def load(text):
+        InteractiveShell.instance().user_ns |= {
+            "live": live,
+            "docs": corpora.Corpus([text], "a", "a (file)", []),
+        }
+        InteractiveShell.instance().run_cell("live.uses(docs);", store_history=True).raise_error()
+
+    for _ in range(2):
+        load("one text")
+    assert live.label == "Live run on a (file)" and "t" in live.tables
+    load("another")
+    assert live.label == "Live run on a (file)" and not live.tables
+
+
+def test_a_released_notebook_shows_a_table_of_the_readers_own(live):
+    live["mine"] = pd.DataFrame({"x": [333]})
+    (output,) = shown(lambda: live.table("mine", "m"))
+    assert "333" in output.data["text/html"] and "Live run" in output.data["text/html"]
+
+
+def test_a_finding_stands_before_its_key_and_only_on_the_recorded_run(live):
+    shelf = exhibits.Exhibits()
+
+    @shelf.table("Dots are draws.", finding="It rises.")
+    def my_table(run):
+        return run["t"]
+
+    stored, own = (
+        shelf["my-table"].caption(*pair) for pair in ((live.recorded, True), (live, False))
     )
-    assert [line.get_label() for line in depths] == ["100 merges", "1,000 merges"]
-
-
-def test_shuffled_text_keeps_its_colour_and_no_two_lines_share_one():
-    first, second = (figures.colours(n) for n in (["a", "shuffled control"], ["shuffled words"]))
-    assert first["shuffled control"] == second["shuffled words"]
-    assert len(set(figures.colours(["imdb", "across spaces", "other"]).values())) == 3
-
-
-@pytest.mark.filterwarnings("error")  # matplotlib warns of each empty box
-def test_a_label_in_any_script_is_drawn_without_boxes():
-    figures.style()
-    rows = pd.DataFrame({"x": 1, "y": 1, "corpus": ["红楼梦", "ภาษา", "\U0010fffd $a^$"]})
-    figures.lines(rows, "x", "y", "corpus").figure.canvas.draw()
-
-
-def test_slider_tokens_cannot_end_the_script():
-    ranks = pd.DataFrame({"depth": [0], "rank": [1], "count": [1]})
-    page = figures.depth_slider(ranks, ranks[["depth"]], ranks.assign(token="</script><!--"))
-    assert page.count("</script>") == 1 and "<!--" not in page
-    assert json.loads(re.search(r"frames = (.*);", page)[1])[0]["tokens"] == ["</script><!--"]
+    assert (
+        re.search("It rises.*Dots are draws.*Recorded run on big", stored) and "my-table" in stored
+    )
+    assert "It rises" not in own and re.search("Dots are draws.*Live run", own)

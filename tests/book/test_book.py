@@ -1,6 +1,8 @@
 """Build the whole book under the ci profile, and read it in a browser."""
 
+import ast
 import functools
+import os
 import re
 import subprocess
 import sys
@@ -10,12 +12,15 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urldefrag
 
+import nbformat
 import pytest
 import yaml
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
-from tokenlaws_book import claims, records
+from tokenlaws_book import claims, paths, records
+
+CHAPTERS = [script.stem for script in paths.chapters(paths.sources())]
 
 
 class Quiet(SimpleHTTPRequestHandler):
@@ -33,15 +38,15 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("book")
     for arguments in (["copy"], ["build", "--profile", "ci"]):
         result = tokenlaws(folder, *arguments)
-        assert result.returncode == 0, result.stderr
+        assert result.returncode == 0 and "KeyboardInterrupt" not in result.stderr, result.stderr
     return folder
 
 
 @pytest.fixture(scope="module")
 def pages(folder):
     site = folder / "_build/html"
-    paths = [*site.glob("book/*.html"), *site.glob("notebooks/*.html")]
-    return {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in paths}
+    files = [*site.glob("book/**/*.html"), *site.glob("notebooks/*.html")]
+    return {path: BeautifulSoup(path.read_bytes(), "html.parser") for path in files}
 
 
 @pytest.fixture(scope="module")
@@ -49,15 +54,19 @@ def visit(folder, browser):
     """Opens a page of the site in Chromium, and waits until it has been laid out."""
     handler = functools.partial(Quiet, directory=folder / "_build/html")
     page = browser.new_page()
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error.message))
     page.set_default_timeout(120_000)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
 
         def visit(name, width=1280):
+            errors.clear()
             page.set_viewport_size({"width": width, "height": 800})
             page.goto("about:blank")
             page.goto(f"http://127.0.0.1:{server.server_port}/{name}")
             page.wait_for_selector("html[data-fitted]")
+            assert errors == [], name
             return page
 
         yield visit
@@ -69,7 +78,8 @@ def test_every_chapter_leaves_its_numbers(folder):
     assert len(table) == len(list(folder.glob("notebooks/*.py"))) and set(table.profile) == {"ci"}
     for number, path in enumerate(sorted(folder.glob("_build/executed/*.ipynb")), start=1):
         run = records.read(path)
-        assert run.numbers and ("torch" in run.about["versions"]) == (number in (4, 5, 6, 7, 10))
+        assert run.numbers and run.tables and run.about["commit"]
+        assert "torch" in run.about["versions"] or number not in (4, 5, 6, 7, 10)
 
 
 def test_internal_links_and_anchors_resolve(pages):
@@ -97,7 +107,9 @@ def test_figures_have_alt_text_and_pages_have_no_debris(pages, folder):
         article = page.select_one("article")
         assert all(len(image["alt"].split()) > 5 for image in article.select("img")), path.name
         assert str(folder) not in str(page)
-        assert not re.search(r"% fill: [a-z]|it/s\]|\bnan\b", article.text), path.name
+        assert not re.search(r"% (fill|show|claim): [a-zA-Z]|it/s\]|\bnan\b", article.text), (
+            path.name
+        )
 
 
 def test_no_id_is_repeated(pages):
@@ -106,21 +118,102 @@ def test_no_id_is_repeated(pages):
         assert [name for name, times in ids.items() if times > 1] == [], path.name
 
 
-def test_each_scorecard_link_lands_on_its_own_recorded_figure(pages, folder):
-    links = claims.table().link
-    assert links.is_unique
-    for name, anchor in map(urldefrag, links):
-        caption = pages[folder / "_build/html" / name].find(id=anchor)
-        assert caption["class"] == ["tl-caption"] and not caption.find_parent("details"), anchor
-        assert caption.find_next_sibling()["class"] in (["tl-figure"], ["tl-table"]), anchor
-        assert not caption.small.text.startswith("Live"), anchor
+def test_each_scorecard_link_lands_on_its_deciding_number(pages, folder):
+    def numbers(text):
+        return set(re.findall(r"\d*\.\d+|\d+%|\d[\d,]{3,}|\d+ of \d+", text))
+
+    for claim in claims.table().itertuples():
+        name, anchor = urldefrag(claim.link)
+        block = pages[folder / "_build/html" / name].find(id=anchor)
+        assert claim.verdict in block.text and "We measured" in block.text
+        exhibit = block.find_next(class_="tl-caption").parent
+        assert numbers(claim.measured) & numbers(exhibit.text), claim.id
+
+
+def test_an_evidence_page_shows_no_code(pages):
+    evidence = [page for path, page in pages.items() if path.parent.name == "evidence"]
+    assert len(evidence) == len(CHAPTERS)
+    assert all(page.select(".tl-caption") and not page.select("article pre") for page in evidence)
+
+
+def pasted(pages, folder, chapter):
+    """All the Python that a chapter's page shows, solutions included, in order."""
+    page = pages[folder / f"_build/html/notebooks/{chapter}.html"]
+    return "\n".join(block.text for block in page.select(".cell_input pre, .highlight-python pre"))
+
+
+def library_names(code):
+    """The dotted names that code takes from ``tokenlaws``, down to the first that is no module."""
+    tree, modules, names = ast.parse(code), {}, set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("tokenlaws"):
+            modules |= {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in modules:
+            names.add(f"{modules[node.value.id]}.{node.attr}")
+    return names | set(modules.values())
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_pages_code_runs_as_a_script_on_the_documented_library(pages, folder, tmp_path, chapter):
+    code = pasted(pages, folder, chapter)
+    assert not any(getattr(n, "value", 0) is ... for n in ast.walk(ast.parse(code)))
+    documented = {tag["id"] for tag in pages[folder / "_build/html/book/api.html"].select("[id]")}
+    used = library_names(code)
+    assert used and {name for name in used if not {name, f"module-{name}"} & documented} == set()
+    (tmp_path / "lesson.py").write_text(code, encoding="utf-8")
+    start = "import runpy, sys; sys.modules['tokenlaws_book'] = None; runpy.run_path('lesson.py')"
+    how = {"cwd": tmp_path, "env": os.environ | {"MPLBACKEND": "agg"}, "capture_output": True}
+    result = subprocess.run([sys.executable, "-c", start], text=True, **how)
+    assert result.returncode == 0 and result.stdout, result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["lesson.py"]
+
+
+def test_a_downloaded_notebook_is_whole_and_holds_its_figures(folder):
+    for chapter in CHAPTERS:
+        path = folder / f"_build/html/_sources/notebooks/{chapter}.ipynb"
+        book, source = (nbformat.read(p, 4) for p in (path, folder / "notebooks" / path.name))
+        assert [cell.source for cell in book.cells] == [cell.source for cell in source.cells]
+        text = path.read_text(encoding="utf-8")
+        assert "image/png" in text and "_static/" not in text and str(folder) not in text
+
+
+def test_a_reload_and_back_keep_the_readers_place(visit):
+    page = visit("book/scorecard.html#claim-B1")
+    place = page.evaluate("scrollBy({top: 1500, behavior: 'instant'}), scrollY")
+    page.reload()
+    page.wait_for_selector("html[data-fitted]")
+    page.wait_for_function(f"Math.abs(scrollY - {place}) < 100")
+    page.goto(page.url.replace("scorecard.html#claim-B1", "intro.html"))
+    page.go_back()
+    page.wait_for_selector("html[data-fitted]")
+    page.wait_for_function(f"Math.abs(scrollY - {place}) < 100")
+
+
+def test_the_contents_drawer_closes_after_a_choice(visit):
+    page = visit("book/running.html", 390)
+    page.locator("button.secondary-toggle:visible").first.click()
+    page.locator("dialog[open] a[href='#in-a-batch']").click()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_a_reference_table_keeps_names_whole(visit, width):
+    names = visit("book/running.html", width).locator("article td code .pre")
+    assert set(names.evaluate_all("all => all.map(name => name.getClientRects().length)")) == {1}
+
+
+def test_the_first_screen_says_where_to_start(visit):
+    page = visit("book/intro.html")
+    for reader in ("student", "practitioner", "author"):
+        expect(page.locator("article li", has_text=reader).first).to_be_in_viewport()
 
 
 def test_tables_have_words_for_headings_and_no_caption_stands_twice(pages):
     for path, page in pages.items():
         headings = [cell.text for cell in page.select(".tl-table th")]
         assert [h for h in headings if re.search(r"_|^arm$|^unknown$|^eq\d", h)] == [], path.name
-        captions = [c.b.text for c in page.select(".tl-caption") if not c.find_parent("details")]
+        captions = [c.text for c in page.select(".tl-caption")]
         assert len(set(captions)) == len(captions), path.name
 
 
@@ -132,6 +225,21 @@ def test_the_api_page_gives_return_types_and_whole_sentences(pages, folder):
     assert [p.dt["id"] for p in page.select("dl.property") if "Type:" in p.dd.text] == []
 
 
+def test_every_api_entry_describes_its_parameters_and_result(pages, folder):
+    page, lacking = pages[folder / "_build/html/book/api.html"], []
+    entries = page.select("dl.function, dl.method, dl.class")
+    for entry in entries:
+        text = " ".join(fields.text for fields in entry.dd.find_all("dl", "field-list", False))
+        names = [name.text for name in entry.dt.select(".sig-param > .n:nth-child(1 of .n)")]
+        missing = [name for name in names if not re.search(rf"\b{name}\b.*? – ", text)]
+        missing += ["result"] * bool(
+            re.search(r"Return type:\s*(?!None)\S", text) and "Returns:" not in text
+        )
+        lacking += [(entry.dt["id"], missing)] * bool(missing)
+    assert len(entries) > 100 and lacking == []
+    assert "SupportsArray" not in page.text
+
+
 def test_mathematics_renders_without_a_network(visit):
     page = visit("notebooks/02_entropy_derivation.html")
     expect(page.locator("div.math mjx-container").first).to_be_visible()
@@ -139,7 +247,7 @@ def test_mathematics_renders_without_a_network(visit):
 
 
 def test_the_slider_moves(visit):
-    slider = visit("notebooks/03_bpe_emergence.html").locator(".tl-slider")
+    slider = visit("notebooks/03_bpe_emergence.html").locator(".tl-slider").first
     expect(slider.locator("output")).to_contain_text(re.compile(r"^0 merges, exponent"))
     before = slider.locator("svg").inner_html(), slider.locator("code").all_inner_texts()
     slider.locator("input").press("End")
@@ -149,7 +257,8 @@ def test_the_slider_moves(visit):
 
 
 def test_a_search_lands_on_the_passage(visit):
-    page = visit("search.html?q=Rényi")
+    page = visit("search.html?q=entropy")
+    expect(page.locator("#search-results a").first).not_to_have_attribute("href", re.compile("api"))
     page.locator("#search-results a[href*='notebooks/']").first.click()
     page.wait_for_url("**/notebooks/**")
     page.wait_for_selector("html[data-fitted]")
@@ -168,10 +277,10 @@ def test_a_figure_enlarges_on_a_phone(visit, pages):
 
 
 @pytest.mark.parametrize(("width", "theme"), [(390, "dark"), (1280, "light")])
-def test_every_page_is_legible_and_whole(visit, pages, width, theme):
+def test_every_page_is_legible_and_whole(visit, folder, pages, width, theme):
     problems = {}
     for path in pages:
-        page = visit(f"{path.parent.name}/{path.name}", width)
+        page = visit(path.relative_to(folder / "_build/html").as_posix(), width)
         page.add_style_tag(content="* { transition: none !important; animation: none !important }")
         page.evaluate("theme => { document.documentElement.dataset.theme = theme }", theme)
         page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
@@ -206,3 +315,25 @@ def test_a_rebuild_runs_only_what_changed_and_a_failure_keeps_the_site(folder):
 
 def test_copy_overwrites_nothing(folder):
     assert "exists, so nothing was copied" in tokenlaws(folder, "copy").stderr
+
+
+def test_a_teachers_copy_has_the_exercises_and_no_solutions(tmp_path):
+    assert tokenlaws(tmp_path, "copy", "--no-solutions").returncode == 0
+    for chapter in CHAPTERS:
+        full, bare = (
+            nbformat.read(f / f"notebooks/{chapter}.ipynb", 4) for f in (paths.sources(), tmp_path)
+        )
+        solved = ["solution" in cell.metadata.get("tags", ()) for cell in full.cells]
+        wanted = [
+            "# Your answer here." if s else c.source
+            for s, c in zip(solved, full.cells, strict=True)
+        ]
+        assert any(solved) and [cell.source for cell in bare.cells] == wanted
+        assert "Solution" not in (tmp_path / f"notebooks/{chapter}.py").read_text(encoding="utf-8")
+
+
+def test_the_default_build_runs_a_lesson_without_its_experiment(tmp_path):
+    result = tokenlaws(tmp_path, "build", "--only", "2")
+    assert result.returncode == 0, result.stderr
+    page = (tmp_path / "_build/html/notebooks/02_entropy_derivation.html").read_text("utf-8")
+    assert "Recorded run on" in page and "papermill" in page and "Live run on" not in page

@@ -1,0 +1,31 @@
+"""The examples in the docstrings, which the API page shows."""
+
+import doctest
+from importlib import import_module
+from pathlib import Path
+
+import matplotlib
+import pytest
+
+import tokenlaws
+
+PACKAGE = Path(tokenlaws.__file__).parent
+MODULES = [
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted(PACKAGE.rglob("*.py"))
+    if ">>> " in path.read_text(encoding="utf-8")
+]
+
+
+def marked(name):
+    heavy = name.startswith(("tokenlaws.models", "tokenlaws.report"))
+    return pytest.param(name, marks=[pytest.mark.slow] * heavy)
+
+
+@pytest.mark.parametrize("name", map(marked, MODULES))
+def test_a_modules_examples_print_what_they_show(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    matplotlib.use("agg")
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    failed, tried = doctest.testmod(import_module(name), optionflags=flags, verbose=False)
+    assert tried and not failed
