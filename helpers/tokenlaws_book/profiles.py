@@ -46,15 +46,19 @@ def _papermills_folder() -> list[Path]:
     return []
 
 
-def locate(chapter: str, installed: Path | None = None) -> Path:
-    """The chapter's profiles: those beside the notebook, or else the installed ones.
+def of(chapter: str, installed: Path | None = None) -> dict[str, Any]:
+    """The chapter's profiles: those beside the notebook, or else the ``installed`` ones.
 
-    Jupyter works in the notebook's folder, and a batch usually in the one above.
+    Jupyter works in the notebook's folder, and a batch usually in the one above. A copy takes the
+    installed default of any parameter that is newer than it.
     """
-    for folder in (*_papermills_folder(), Path(), Path("notebooks")):
-        if (path := folder / "profiles" / f"{chapter}.yaml").is_file():
-            return path.resolve()
-    return installed or paths.profile(paths.sources(), chapter)
+    installed = installed or paths.profile(paths.sources(), chapter)
+    folders = (*_papermills_folder(), Path(), Path("notebooks"))
+    beside = (folder / "profiles" / f"{chapter}.yaml" for folder in folders)
+    found = read(next(filter(Path.is_file, beside), installed))
+    check_choice("profile", "quick", found)
+    defaults = read(installed)["quick"] if installed.is_file() else {}
+    return found | {"quick": defaults | found["quick"]}
 
 
 def injected(namespace: dict[str, Any]) -> list[str]:
@@ -80,7 +84,6 @@ def _shaped(name: str, value: Any, default: Any) -> Any:
 
 def resolve(known: dict[str, Any], profile: object, given: dict[str, Any]) -> dict[str, Any]:
     """Every parameter's value: as ``given``, or the profile's, or the default under ``quick``."""
-    check_choice("profile", "quick", known)
     defaults = known["quick"]
     if str(profile).endswith((".yaml", ".yml")):
         chosen = read(Path(str(profile)))

@@ -97,6 +97,13 @@ def test_an_edited_profile_takes_effect_in_jupyter(copy, monkeypatch, folder):
     assert settle(profile="ci")["seed"] == 41
 
 
+def test_a_copy_takes_the_default_of_a_parameter_that_it_lacks(copy, monkeypatch):
+    path = paths.profile(copy, FIRST)
+    path.write_text(path.read_text().replace("  rule: words\n", ""))
+    monkeypatch.chdir(copy)
+    assert "rule" not in profiles.read(path)["quick"] and settle(profile="ci")["rule"] == "words"
+
+
 def test_an_edited_profile_takes_effect_in_papermill_from_any_folder(copy, tmp_path):
     result = papermill(tmp_path, "copy/notebooks/02_entropy_derivation.ipynb", profile="ci")
     assert result.returncode == 0, result.stderr

@@ -48,7 +48,8 @@ def sources(tmp_path_factory):
     folder = tmp_path_factory.mktemp("releases")
     for commit in CHAPTERS:
         archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder / commit, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder / commit, filter="data")
         assert len(list((folder / commit).glob("notebooks/*.ipynb"))) == CHAPTERS[commit]
     return folder
 

@@ -89,7 +89,7 @@ def set_up(machine, address):
     book = nbformat.read(CHAPTERS[0].with_suffix(".ipynb"), 4)
     cell = next(cell for cell in book.cells if cell.cell_type == "code")
     first, last = map(
-        nbformat.v4.new_code_cell, ["import google.colab", "import tokenlaws.notebook"]
+        nbformat.v4.new_code_cell, ["import google.colab", "import tokenlaws_book.lesson"]
     )
     book.cells = [first, cell, last]
     with pytest.MonkeyPatch.context() as patch:
@@ -153,7 +153,7 @@ def test_the_colab_profile_runs_to_its_end(script, machine, versions, server, mo
     run = records.read(out)
     assert run.about["versions"]["pandas"] == str(pins.COLAB["pandas"])
     assert any("(Hub " in label for label in run.about["corpora"])
-    outputs = [output for cell in nbformat.read(out, 4).cells for output in cell.get("outputs", [])]
+    outputs = nbformat.read(out, 4).cells[-1].outputs
     figures = [output.metadata for output in outputs if "image/png" in output.get("data", {})]
     assert figures and all(figure["image/png"]["alt"] for figure in figures)
     # datasets 4.0 looks for a loading script, in order to refuse it.

@@ -84,8 +84,8 @@ def _sizes() -> Iterator[Item]:
     regret = vocabulary_size.ranking(losses).transformer
     yield (
         "Zipf's law did not pick a good size of vocabulary, in one small test.",
-        f"Its best-fitting size cost a transformer {regret['highest R²']:.1%} of loss, and a random "
-        f"size {regret[vocabulary_size.RANDOM]:.1%}.",
+        f"Its best-fitting size cost a transformer {regret['highest R²']:.1%} of loss, and a "
+        f"random size {regret[vocabulary_size.RANDOM]:.1%}.",
         chapter,
     )
 

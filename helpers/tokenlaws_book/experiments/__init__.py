@@ -4,12 +4,12 @@ A chapter's module is named for it, without its number. It has ``Settings``, ``r
 if it records anything apart besides its arms, ``PARTS``.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from importlib import import_module
 from typing import Any
 
-from tokenlaws_book import profiles, provenance
+from tokenlaws.support.errors import check_choice
+from tokenlaws_book import paths, profiles, provenance
 from tokenlaws_book.records import Record
 
 __all__ = ["Reading", "Results", "Settings", "run", "settings"]
@@ -71,12 +71,13 @@ class Results(Record):
 
 
 def _module(chapter: str) -> Any:
+    check_choice("chapter", chapter, [script.stem for script in paths.chapters(paths.sources())])
     return import_module(f"{__name__}.{chapter.partition('_')[2]}")
 
 
 def known(chapter: str) -> dict[str, Any]:
     """A chapter's profiles, with the reading options among the defaults."""
-    found = profiles.read(profiles.locate(chapter))
+    found = profiles.of(chapter)
     reading = {name: value for name, value in vars(Reading()).items() if name not in found["quick"]}
     return found | {"quick": found["quick"] | reading}
 
@@ -92,8 +93,11 @@ def settings(chapter: str, profile: Any = "quick", **changes: Any) -> Any:
     Returns:
         The chapter's ``Settings``, a frozen dataclass.
     """
-    values: Mapping[str, Any] = profiles.resolve(known(chapter), profile, changes)
-    return _module(chapter).Settings(**values)
+    kind = _module(chapter).Settings
+    values = profiles.resolve(known(chapter), profile, changes)
+    for name in values:  # a copy's own defaults can be misspelt too
+        check_choice("parameter", name, [field.name for field in fields(kind)])
+    return kind(**values)
 
 
 def run(chapter: str, profile: Any = "quick", **changes: Any) -> Record:

@@ -9,6 +9,7 @@ import pandas as pd
 from IPython import get_ipython
 from IPython.display import HTML, Markdown, display
 
+from tokenlaws.support.errors import InputError
 from tokenlaws_book import provenance
 from tokenlaws_book.display import Picture, caption, grid, keep, on_site, put, remarks
 from tokenlaws_book.experiments import Results

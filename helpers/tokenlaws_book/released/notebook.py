@@ -35,12 +35,9 @@ _FILLED = "_tokenlaws_filled"
 
 
 def _known(name: str, edition: str) -> dict[str, Any]:
-    """The profiles beside the notebook, over any of its edition's defaults that they lack."""
+    """A reader's own chapter is in no edition."""
     own = EDITIONS / edition / "profiles" / f"{name}.yaml"
-    found = profiles.read(profiles.locate(name, own if own.is_file() else None))
-    if own.is_file() and "quick" in found:
-        found["quick"] = profiles.read(own)["quick"] | found["quick"]
-    return found
+    return profiles.of(name, own if own.is_file() else None)
 
 
 def _forget(namespace: dict[str, Any]) -> None:
@@ -52,7 +49,7 @@ def _forget(namespace: dict[str, Any]) -> None:
 
 def _open(name: str, namespace: dict[str, Any], edition: str) -> Chapter:
     known = _known(name, edition)
-    names = [*known.get("quick", ()), *profiles.injected(namespace)]
+    names = [*known["quick"], *profiles.injected(namespace)]
     given = {key: namespace[key] for key in names if namespace.get(key, ...) is not ...}
     parameters = profiles.resolve(known, namespace["profile"], given)
     namespace.update(parameters)
@@ -89,7 +86,7 @@ def start(name: str, namespace: dict[str, Any]) -> Chapter:
     """
     _forget(namespace)
     passed = profiles.injected(namespace)
-    for key, default in _known(name, "9a0f641").get("quick", {}).items():
+    for key, default in _known(name, "9a0f641")["quick"].items():
         if key not in passed and namespace.get(key, default) == default:
             namespace[key] = ...
     return _open(name, namespace, "9a0f641")
