@@ -1,0 +1,186 @@
+"""Exact and near copies among documents. They make a vocabulary look smaller, and more certain.
+
+A document is a copy if it has the same words as an earlier one, or if at least half of its words
+stand in runs of nine or more that it shares with one longer document (or an earlier one as long).
+So a passage cut to several lengths keeps its longest form, and two replies that only open with the
+same prompt both stay. The measure is the share of the shorter text, which MinHash's resemblance is
+not: a tenth of a passage hardly resembles the whole.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any, overload
+
+import numpy as np
+import pandas as pd
+
+from tokenlaws import corpora, words
+from tokenlaws.support.compiled import kernel
+from tokenlaws.support.errors import InputError, check_documents
+
+__all__ = ["drop", "find"]
+
+_BLOCK = 5
+RUN = 2 * _BLOCK - 1
+"""The shortest shared run that counts. Wherever it lies in a document, it holds a whole block."""
+_ALWAYS_A_WORD = re.compile("[A-Za-z]").search
+
+# As in rsync, each kept document is cut into blocks, and every run of a new document is looked up
+# among them. A slot of the hash table holds the upper half of a block's hash, and below it one more
+# than the block's position. A hit is then checked, and extended both ways, on the words themselves.
+
+
+@kernel
+def _slot(table: Any, ids: Any, at: int) -> Any:
+    """Where the block that starts ``at`` belongs in the table, and the upper half of its hash."""
+    mixed = np.uint64(0)
+    for place in range(at, at + _BLOCK):
+        mixed = (mixed + np.uint64(ids[place] + 1)) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(29)
+    slot, tag = np.int64(mixed & np.uint64(2**32 - 1)) * len(table) >> 32, np.int64(mixed) >> 32
+    while table[slot] and table[slot] >> 32 != tag:
+        slot = slot + 1 if slot + 1 < len(table) else 0
+    return slot, tag
+
+
+@kernel
+def _agree(ids: Any, here: int, there: int, step: int, most: int) -> int:
+    """For how many words, up to ``most``, the text is the same from two places."""
+    length = 0
+    while length < most and ids[here + step * length] == ids[there + step * length]:
+        length += 1
+    return length
+
+
+@kernel
+def _nearest(table: Any, ids: Any, edges: Any, doc: int, seen: Any) -> Any:
+    """The kept document that shares the most words with ``doc``, and their number.
+
+    A row of ``seen`` has the last document that matched this one, their shared words, and the
+    position at which those end.
+    """
+    start, end, best, most = edges[doc], edges[doc + 1], -1, 0
+    at = start
+    while at + _BLOCK <= end:
+        there, ahead = (table[_slot(table, ids, at)[0]] & (2**32 - 1)) - 1, 0
+        if there >= 0:
+            other = np.searchsorted(edges, there, side="right") - 1
+            known = seen[other, 0] == doc
+            room = at - (seen[other, 2] if known else start)
+            ahead = _agree(ids, at, there, 1, min(end - at, edges[other + 1] - there))
+            behind = _agree(ids, at - 1, there - 1, -1, min(room, there - edges[other]))
+            if ahead + behind < RUN:
+                ahead = 0
+            else:
+                shared = ahead + behind + (seen[other, 1] if known else 0)
+                seen[other, 0], seen[other, 1], seen[other, 2] = doc, shared, at + ahead
+                if shared > most:
+                    best, most = other, shared
+        at += max(ahead, 1)
+    return best, most
+
+
+@kernel
+def _near(ids: Any, edges: Any, order: Any, table: Any, seen: Any, found: Any) -> None:
+    """Fill each copy's row of ``found`` with its original and the words that they share."""
+    for doc in order:
+        other, shared = _nearest(table, ids, edges, doc, seen)
+        if 2 * shared >= edges[doc + 1] - edges[doc]:
+            found[doc, 0], found[doc, 1] = other, shared
+        else:
+            for at in range(edges[doc], edges[doc + 1] - _BLOCK + 1, _BLOCK):
+                slot, tag = _slot(table, ids, at)
+                table[slot] = tag << 32 | at + 1
+
+
+def _among(text: words.Encoded) -> pd.DataFrame:
+    if len(text.ids) >= 2**32 - 1:
+        raise InputError("Copies are found among at most four billion words. Use a sample.")
+    ids, lengths = np.ascontiguousarray(text.ids, np.int32), text.lengths.astype(np.int64)
+    edges, first = np.append(0, np.cumsum(lengths)), dict[bytes, int]()
+    digests = (hashlib.sha256(ids.data[a:b]).digest() for a, b in pairwise(edges.tolist()))
+    twin = np.array([first.setdefault(digest, doc) for doc, digest in enumerate(digests)], int)
+    exact, order = twin != np.arange(len(twin)), np.argsort(-lengths, kind="stable")
+    found, seen = np.full((len(twin), 2), -1), np.full((len(twin), 3), -1)
+    table = np.zeros(2 * len(ids) // _BLOCK + 2, np.int64)
+    _near(ids, edges, order[(~exact & (lengths >= RUN))[order]], table, seen, found)
+    found[exact] = np.column_stack([twin, lengths])[exact]
+    rows = {"original": found[:, 0], "words": lengths, "shared": found[:, 1], "exact": exact}
+    return pd.DataFrame(rows).rename_axis("document")[found[:, 0] >= 0].reset_index()
+
+
+def worded(docs: Sequence[str], text: words.Encoded, rule: str) -> Any:
+    """The position in ``docs`` of each document of ``text``, which lacks those with no word."""
+    if not text.dropped:
+        return np.arange(len(docs))
+    return np.flatnonzero([bool(_ALWAYS_A_WORD(doc) or words.split(doc, rule)) for doc in docs])
+
+
+def find(docs: Iterable[str] | words.Encoded, rule: str = "words") -> pd.DataFrame:
+    """The documents that copy another, found in time proportional to the number of words.
+
+    Args:
+        docs: Documents, or the result of ``words.encode``.
+        rule: What counts as a word in documents. Case and punctuation then make no difference.
+
+    Returns:
+        One row a copy: the position of the ``document`` and of its ``original``, its number of
+        ``words``, how many of them are ``shared``, and whether it is ``exact``.
+
+    Example:
+        >>> from tokenlaws import copies
+        >>> story = "The ferry left at dawn with a gull on its mast, and by noon it was gone."
+        >>> copies.find([story[:47], "Another story.", story, "another story"])
+           document  original  words  shared  exact
+        0         0         2     11      11  False
+        1         3         1      2       2   True
+    """
+    if isinstance(docs, words.Encoded):
+        return _among(docs)
+    check_documents(docs)
+    docs = list(docs)
+    text = words.encode(docs, rule, min_words=1)
+    found, places = _among(text), worded(docs, text, rule)
+    return found.assign(document=places[found.document], original=places[found.original])
+
+
+def without(text: words.Encoded, found: pd.DataFrame) -> words.Encoded:
+    """An encoded corpus, less the copies that :func:`find` gave for it."""
+    kept = np.ones(len(text.lengths), bool)
+    kept[found.document] = False
+    return replace(text, ids=text.ids[np.repeat(kept, text.lengths)], lengths=text.lengths[kept])
+
+
+@overload
+def drop(docs: words.Encoded, rule: str = ...) -> words.Encoded: ...
+@overload
+def drop(docs: Iterable[str], rule: str = ...) -> list[str]: ...
+def drop(docs: Iterable[str] | words.Encoded, rule: str = "words") -> list[str] | words.Encoded:
+    """The documents without their copies. Of each family, the longest stays.
+
+    Args:
+        docs: Documents, or the result of ``words.encode``.
+        rule: What counts as a word in documents.
+
+    Returns:
+        The others, in their order and in the form given. A loaded corpus's label says that copies
+        were left out.
+
+    Example:
+        >>> from tokenlaws import copies
+        >>> copies.drop(["Call me Ishmael.", "Some years ago.", "call me ishmael"])
+        ['Call me Ishmael.', 'Some years ago.']
+    """
+    if isinstance(docs, words.Encoded):
+        return without(docs, _among(docs))
+    check_documents(docs)
+    every = list(docs)
+    gone = set(find(every, rule).document)
+    kept = [doc for place, doc in enumerate(every) if place not in gone]
+    if not isinstance(docs, corpora.Corpus):
+        return kept
+    label = f"{docs.label}, less {len(gone):,} {'copy' if len(gone) == 1 else 'copies'}"
+    return corpora.Corpus(kept, docs.name, label, [*docs.notes], docs.column)
