@@ -1,9 +1,11 @@
 from difflib import SequenceMatcher
 
+import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tokenlaws import overlap
+from tokenlaws import InputError, overlap
 
 texts = st.lists(st.sampled_from(["a", "b", "c"]), max_size=40)
 
@@ -23,3 +25,21 @@ def test_looping_text_takes_a_few_look_ups_a_word():
     looks, loop = [], [Word("and"), Word("so")] * 2000
     assert overlap.longest_copy([*loop, "on", *loop], loop[1:]) == 3999
     assert len(looks) < 10 * 12_000
+
+
+@pytest.mark.parametrize("given", ["some text", b"some text", {"some": 2}, None])
+def test_a_string_is_not_taken_for_its_letters(given):
+    for call in (
+        overlap.repetition,
+        lambda words: overlap.longest_copy(words, ["a"]),
+        lambda original: overlap.longest_copy(["a"], original),
+    ):
+        with pytest.raises(InputError, match=r"words\.split"):
+            call(given)
+
+
+@pytest.mark.parametrize("shape", [iter, tuple, np.array])
+def test_words_may_come_in_any_iterable(shape):
+    loop = list("ababa")
+    assert overlap.repetition(shape(loop), np.int64(2)) == 0.5
+    assert overlap.longest_copy(shape(loop), shape(["b", "a", "c"])) == 2

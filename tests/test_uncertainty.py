@@ -33,3 +33,13 @@ def test_no_statistic_runs_unseeded():
     for call in (heaps.estimate, heaps.orderings, lambda *a, **k: uncertainty.margin(*a, len, **k)):
         with pytest.raises(InputError, match="seed must be"):
             call(alternating(), seed=None)
+
+
+def test_documents_are_cut_by_the_rule_words_and_none_is_dropped():
+    docs = [f"T-cell {number % 7} {number % 3}" for number in range(40)]
+    expected = uncertainty.margin(words.encode(docs, "words", 1), entropy.shannon)
+    assert (
+        uncertainty.margin(iter(docs), entropy.shannon, np.int64(12), np.int64(0)) == expected > 0
+    )
+    with pytest.raises(InputError, match="not one string"):
+        uncertainty.margin(docs[0], entropy.shannon)

@@ -117,7 +117,7 @@ def test_margin_of_a_share_is_the_binomial_one():
 
 
 @pytest.mark.parametrize("fit", [zipf.fit_ols, zipf.fit_power_law, zipf.fit_mandelbrot])
-@pytest.mark.parametrize("counts", [[], [5, 1], [3, -1, 2, 1, 1], [1, np.nan, 2], ["a", "b", "c"]])
+@pytest.mark.parametrize("counts", [[], [5, 1], [3, -1, 2, 1, 1], [1, np.nan, 2], ["n", "2", "1"]])
 def test_unusable_counts(fit, counts):
     with pytest.raises(InputError):
         fit(counts)

@@ -1,6 +1,8 @@
 """Entropy of counts, in nats, and what Zipf's law predicts for it.
 
-Equation numbers are those of Berman and Stapleton (2026).
+Equation numbers are those of Berman and Stapleton (2026). Each statistic takes counts in any order,
+a frequency spectrum, documents, or the result of ``words.encode``. Documents are counted under the
+rule ``words``. Counts of zero are ignored.
 """
 
 from typing import Any
@@ -10,8 +12,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage, special
 
-from tokenlaws.support.counts import Counts, ranked
-from tokenlaws.support.errors import check_choice, check_integer, check_number
+from tokenlaws.support.counts import ranked
+from tokenlaws.support.errors import InputError, check_choice, check_integer, check_number
+from tokenlaws.words.counting import Countable, counted
 
 __all__ = [
     "anchor_curve",
@@ -27,17 +30,27 @@ __all__ = [
 RENYI_ORDER = 2.5
 
 
-def shannon(counts: Counts, estimator: str = "plugin") -> float:
+def shannon(counts: Countable, estimator: str = "plugin") -> float:
     """The entropy -Σ p ln p (Eq. 5).
 
     Args:
-        counts: Any sequence of counts, or a frequency spectrum.
+        counts: Counts, a frequency spectrum, or documents.
         estimator: ``plugin`` takes p = count / total, and is too low when types go unseen.
             ``chao`` is the bias-corrected estimator of Chao, Wang and Jost (2013), which infers
             the unseen part from the numbers of types seen once and twice.
+
+    Returns:
+        Nats per token.
+
+    Example:
+        >>> from tokenlaws import entropy
+        >>> round(entropy.shannon([5, 5]), 3)  # ln 2
+        0.693
+        >>> round(entropy.shannon(["to be or not to be"]), 3)
+        1.33
     """
     check_choice("estimator", estimator, ("plugin", "chao"))
-    values = ranked(counts, whole=estimator == "chao")
+    values = ranked(counted(counts), whole=estimator == "chao")
     total = values.sum()
     if estimator == "plugin":
         return float(special.entr(values / total).sum())
@@ -53,10 +66,18 @@ def shannon(counts: Counts, estimator: str = "plugin") -> float:
     return float(seen + once / total * tail)
 
 
-def renyi_efficiency(counts: Counts, order: float = RENYI_ORDER) -> float:
-    """Rényi entropy, ln(Σ p^order) / (1 - order), over ln(types in use). See Zouhar et al. 2023."""
+def renyi_efficiency(counts: Countable, order: float = RENYI_ORDER) -> float:
+    """Rényi entropy, ln(Σ p^order) / (1 - order), over ln(types in use). See Zouhar et al. 2023.
+
+    Args:
+        counts: Counts, a frequency spectrum, or documents.
+        order: The higher, the more the commonest types decide. 1 is Shannon's entropy.
+
+    Returns:
+        A number from 0 to 1, where 1 means that all types are equally common.
+    """
     check_number("order", order, 0, 50)
-    values = ranked(counts, least=2)
+    values = ranked(counted(counts), least=2)
     shares = values / values.sum()
     renyi = shannon(values) if order == 1 else np.log(np.sum(shares**order)) / (1 - order)
     return float(renyi / np.log(len(values)))
@@ -64,53 +85,102 @@ def renyi_efficiency(counts: Counts, order: float = RENYI_ORDER) -> float:
 
 def _sums(types: ArrayLike) -> tuple[Any, Any]:
     """H_V = Σ 1/s and Σ ln(s)/s, for s from 1 to V."""
-    last = np.asarray(types) - 1
+    last = np.asarray(types, np.int64) - 1
     ranks = np.arange(1, last.max() + 2)
     return np.cumsum(1 / ranks)[last], np.cumsum(np.log(ranks) / ranks)[last]
 
 
 def zipf_formula(share: ArrayLike, types: ArrayLike) -> NDArray[np.float64]:
-    """Eq. 17 for arrays: c (Σ ln(s)/s - H_V ln c), where ``share`` is c = s f_s / Γ."""
+    """Eq. 17 for arrays: c (Σ ln(s)/s - H_V ln c), with H_V = Σ 1/s, and s from 1 to V.
+
+    Args:
+        share: c = s f_s / Γ: the anchor's rank times its count, over the number of tokens.
+        types: V, in whole numbers. It broadcasts against ``share``.
+
+    Returns:
+        Nats per token.
+    """
+    if np.asarray(types).dtype.kind not in "iu" or np.any(np.less(types, 1)):
+        raise InputError("types must be whole numbers of at least 1.")
     harmonic, weighted = _sums(types)
     return np.asarray(share) * (weighted - harmonic * np.log(share))
 
 
-def _anchored(counts: Counts, rank: int | None) -> tuple[float, int]:
-    values = ranked(counts)
+def _anchored(counts: Countable, rank: int | None) -> tuple[float, int]:
+    values = ranked(counted(counts))
     rank = max(1, len(values) // 2) if rank is None else rank
     check_integer("rank", rank, 1, len(values))
     return rank * values[rank - 1] / values.sum(), len(values)
 
 
-def zipf_prediction(counts: Counts, rank: int | None = None) -> float:
-    """Eq. 17, anchored on the count at ``rank``. Rank 1 is Eq. 16; None is half the types.
+def zipf_prediction(counts: Countable, rank: int | None = None) -> float:
+    """The entropy that Zipf's law predicts from one count (Eq. 17).
 
     The result is an entropy only where :func:`implied_mass` is 1. It can exceed ln(types).
+
+    Args:
+        counts: Counts, a frequency spectrum, or documents.
+        rank: The anchor, whose count is used. Rank 1 is Eq. 16, and None is half the types.
+
+    Returns:
+        Nats per token.
+
+    Example:
+        >>> from tokenlaws import entropy
+        >>> exact = [60, 30, 20, 15, 12, 10]
+        >>> round(entropy.zipf_prediction(exact, rank=4), 3), round(entropy.shannon(exact), 3)
+        (1.582, 1.582)
     """
     return float(zipf_formula(*_anchored(counts, rank)))
 
 
-def implied_mass(counts: Counts, rank: int | None = None) -> float:
-    """The total probability s f_s H_V / Γ of the distribution that Eq. 17 sums over."""
+def implied_mass(counts: Countable, rank: int | None = None) -> float:
+    """The total probability s f_s H_V / Γ of the distribution that Eq. 17 sums over.
+
+    Args:
+        counts: Counts, a frequency spectrum, or documents.
+        rank: The anchor s, as in :func:`zipf_prediction`.
+
+    Returns:
+        The tokens that Zipf's law implies, over those that there are. 1 for exactly Zipfian counts.
+
+    Example:
+        >>> from tokenlaws import entropy
+        >>> round(entropy.implied_mass([7, 7, 7, 7], rank=4), 2)
+        2.08
+    """
     share, types = _anchored(counts, rank)
     return float(share * _sums(types)[0])
 
 
 def exact_zipf(types: int) -> float:
-    """The entropy of an exact Zipf distribution, ln H_V + (Σ ln(s)/s) / H_V: Eq. 17 normalised."""
+    """The entropy of an exact Zipf distribution, ln H_V + (Σ ln(s)/s) / H_V: Eq. 17 normalised.
+
+    Args:
+        types: The size V of the vocabulary.
+
+    Returns:
+        Nats per token.
+    """
     check_integer("types", types, 1, 100_000_000)
     harmonic, weighted = _sums(types)
     return float(np.log(harmonic) + weighted / harmonic)
 
 
-def anchor_curve(counts: Counts, points: int = 300) -> pd.DataFrame:
+def anchor_curve(counts: Countable, points: int = 300) -> pd.DataFrame:
     """Eq. 17 against the anchor, at ranks spaced evenly in their logarithm.
 
-    The columns are ``rank``, ``prediction``, ``mass``, and ``gradient``: the change in the
-    prediction's logarithm for each unit of ln(rank), after Gaussian smoothing over 0.2 such units.
+    Args:
+        counts: Counts, a frequency spectrum, or documents.
+        points: The most anchors to try.
+
+    Returns:
+        ``rank``, ``prediction`` in nats, the implied ``mass``, and ``gradient``: the change in the
+        prediction's logarithm for each unit of ln(rank), after Gaussian smoothing over 0.2 such
+        units.
     """
     check_integer("points", points, 10, 100_000)
-    values = ranked(counts, least=3)
+    values = ranked(counted(counts), least=3)
     grid, step = np.linspace(0, np.log(len(values)), points, retstep=True)
     ranks = np.exp(grid).round().astype(int)
     shares = ranks * values[ranks - 1] / values.sum()
@@ -125,11 +195,17 @@ def anchor_curve(counts: Counts, points: int = 300) -> pd.DataFrame:
     return pd.DataFrame(columns).drop_duplicates("rank", ignore_index=True)
 
 
-def stable_range(counts: Counts, tolerance: float = 0.1) -> tuple[int, int, int]:
+def stable_range(counts: Countable, tolerance: float = 0.1) -> tuple[int, int, int]:
     """The widest span of ln(rank) over which Eq. 17 varies by at most ``tolerance`` of its least.
 
-    Returns the first rank, the last, and their geometric mean as an anchor. The measured entropy
-    plays no part in the choice.
+    The measured entropy plays no part in the choice.
+
+    Args:
+        counts: Counts, a frequency spectrum, or documents.
+        tolerance: The variation allowed, as a share.
+
+    Returns:
+        The first rank, the last, and their geometric mean as an anchor.
     """
     check_number("tolerance", tolerance, 0, 10)
     curve = anchor_curve(counts)

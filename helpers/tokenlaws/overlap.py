@@ -1,27 +1,60 @@
 """Repetition within a document, and copying between two, counted in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from tokenlaws.support.errors import check_integer
+from tokenlaws.support.errors import InputError, check_integer
 
 __all__ = ["longest_copy", "repetition"]
 
 
-def repetition(words: Sequence[str], length: int = 4) -> float:
-    """The share of runs of ``length`` words that repeat an earlier run. 0 if there is none."""
+def _listed(words: Iterable[str]) -> list[str]:
+    """Refuse what would be misread: a string as its letters, or counts as their distinct words."""
+    if isinstance(words, str | bytes | Mapping) or not isinstance(words, Iterable):
+        raise InputError("Expected a list of words in their order. Pass words.split(text).")
+    return list(words)
+
+
+def repetition(words: Iterable[str], length: int = 4) -> float:
+    """How much of a text goes over its own ground.
+
+    Args:
+        words: One document's words, as from ``words.split``.
+        length: The number of words in a run.
+
+    Returns:
+        The share of runs that repeat an earlier run. 0 if the text is too short to have a run.
+
+    Example:
+        >>> from tokenlaws import overlap, words
+        >>> overlap.repetition(words.split("and so on, and so on, and"), length=2)
+        0.5
+    """
     check_integer("length", length, 1)
+    words = _listed(words)
     runs = list(zip(*(words[start:] for start in range(length)), strict=False))
     return 1 - len(set(runs)) / len(runs) if runs else 0.0
 
 
-def longest_copy(words: Sequence[str], original: Sequence[str]) -> int:
+def longest_copy(words: Iterable[str], original: Iterable[str]) -> int:
     """The length of the longest run of words that also stands in ``original``.
 
     Time and memory are linear in the two lengths, however often the words repeat.
+
+    Args:
+        words: One document's words, as from ``words.split``.
+        original: The words of the text that it may have copied.
+
+    Returns:
+        A number of words.
+
+    Example:
+        >>> from tokenlaws import overlap, words
+        >>> overlap.longest_copy(words.split("Not to be late"), words.split("To be or not to be"))
+        3
     """
-    moves, shorter, longest = _suffix_automaton(original)
+    moves, shorter, longest = _suffix_automaton(_listed(original))
     state = length = best = 0
-    for word in words:
+    for word in _listed(words):
         while state and word not in moves[state]:  # drop words from the start of the run
             state = shorter[state]
             length = longest[state]

@@ -15,8 +15,9 @@ from matplotlib.ticker import EngFormatter, NullFormatter
 from tokenlaws import heaps, words, zipf
 from tokenlaws.figures._slider import depth_slider
 from tokenlaws.figures._style import LABELS, colours, plain, style
-from tokenlaws.support.counts import Counts, ranked
-from tokenlaws.support.errors import InputError
+from tokenlaws.support.counts import ranked
+from tokenlaws.support.errors import InputError, check_integer
+from tokenlaws.words.counting import Countable, counted
 
 __all__ = [
     "colours",
@@ -32,7 +33,20 @@ __all__ = [
 
 
 def panels(count: int = 1, columns: int = 2, height: float = 3.2, **shared: Any) -> list[Axes]:
-    """``count`` axes on one figure as wide as the page. ``shared`` goes to ``plt.subplots``."""
+    """Start a figure as wide as a page.
+
+    Args:
+        count: The number of panels.
+        columns: The most panels in a row.
+        height: A row's height, in inches.
+        **shared: Passed to ``plt.subplots``, as in ``sharey=True``.
+
+    Returns:
+        The axes, row by row.
+    """
+    check_integer("count", count, 1)
+    check_integer("columns", columns, 1)
+    count, columns = int(count), int(columns)
     columns = min(count, columns)
     rows = -(-count // columns)
     _, grid = plt.subplots(rows, columns, figsize=(7.4, rows * height + 0.3), **shared)
@@ -73,6 +87,16 @@ def lines(
         labels: Text to add to each name in the legend, or False for no legend entries.
         ax: Where to draw.
         **look: Passed to ``Axes.plot``.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import pandas as pd
+        >>> from tokenlaws import figures
+        >>> table = pd.DataFrame({"tokens": [10, 100], "entropy": [2.1, 3.9], "corpus": "mine"})
+        >>> figures.lines(table, "tokens", "entropy", by="corpus", log="x").get_ylabel()
+        'Entropy (nats per token)'
     """
     ax = ax or panels()[0]
     groups = dict(list(table.groupby(by, sort=False))) if by else {"": table}
@@ -108,7 +132,7 @@ def _fits(fits: pd.DataFrame | Mapping[Any, Any], by: str, names: pd.Series) -> 
 
 
 def rank_frequency(
-    ranks: Mapping[Any, Counts] | pd.DataFrame,
+    ranks: Mapping[Any, Countable] | pd.DataFrame,
     fits: Mapping[Any, zipf.LineFit] | pd.DataFrame | None = None,
     by: str = "corpus",
     ax: Axes | None = None,
@@ -137,14 +161,15 @@ def rank_frequency(
     if span is not None and (fits is not None or isinstance(ranks, pd.DataFrame)):
         raise InputError("span is for the default fits of named counts. Other fits have their own.")
     if not isinstance(ranks, pd.DataFrame):
-        counts = {name: ranked(values) for name, values in _named(ranks, "counts").items()}
+        counts = {name: ranked(counted(given)) for name, given in _named(ranks, "counts").items()}
         ranks = _stacked({name: zipf.rank_table(values) for name, values in counts.items()}, by)
         if fits is None:
             fits = {name: zipf.fit_ols(values, span) for name, values in counts.items()}
     _check_columns(ranks, ("rank", "count", by), "counts")
     fitted = _fits({} if fits is None else fits, by, ranks[by])
     notes = {name: f": exponent {fit.exponent:.2f}" for name, fit in fitted.items()}
-    ax = lines(ranks, "rank", "count", by, "xy", notes, ax, marker=".", markersize=4, linestyle="")
+    dots = {"marker": ".", "markersize": 4, "linestyle": ""}
+    ax = lines(ranks, "rank", "count", by, "xy", notes or True, ax, **dots)
     limits, palette = ax.get_ylim(), colours(ranks[by], by)
     for name, fit in fitted.items():
         ends = np.array([fit.first, fit.last], float)
@@ -191,7 +216,7 @@ def growth(
     _check_columns(curves, ("tokens", "types", by), "curve")
     fitted = _fits({} if fits is None else fits, by, curves[by])
     notes = {name: f": β = {fit.beta:.3f}" for name, fit in fitted.items()}
-    ax = lines(curves, "tokens", "types", by, "xy" if log else "", notes, ax)
+    ax = lines(curves, "tokens", "types", by, "xy" if log else "", notes or True, ax)
     palette = colours(curves[by], by)
     for name, fit in fitted.items():
         tokens = curves.loc[(curves[by] == name) & (curves["tokens"] > 0), "tokens"]
@@ -218,7 +243,18 @@ def _check_columns(table: pd.DataFrame, needed: tuple[str, ...], what: str) -> N
 def forest(
     table: pd.DataFrame, x: str, name: str, by: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """One row for each estimate of ``x``, with a bar where the table has a ``<x>_margin``."""
+    """One row for each estimate of ``x``, with a bar where the table has a ``<x>_margin``.
+
+    Args:
+        table: The data.
+        x: The column of estimates.
+        name: The column that labels each row.
+        by: The column that fixes each estimate's colour.
+        ax: Where to draw.
+
+    Returns:
+        The axes.
+    """
     ax = ax or panels(height=0.8 + 0.24 * len(table))[0]
     places = {label: place for place, label in enumerate(table[name].unique())}
     groups = dict(list(table.groupby(by, sort=False))) if by else {"": table}

@@ -13,6 +13,9 @@ def depth_slider(ranks: pd.DataFrame, fits: pd.DataFrame, tokens: pd.DataFrame) 
         ranks: ``depth``, ``rank`` and ``count``.
         fits: ``depth``, and the fields of a ``zipf.LineFit``.
         tokens: ``depth`` and ``token``: the tokens to list at each depth.
+
+    Returns:
+        Markup with its own script, for a page or for ``IPython.display.HTML``.
     """
     frames = [
         fit

@@ -1,4 +1,4 @@
-"""One palette and one set of axis labels for the whole book."""
+"""One palette and one set of axis labels for every plot."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -57,7 +57,7 @@ def _drawable() -> set[int]:
 
 
 def style() -> None:
-    """Set the book's look."""
+    """Set matplotlib's fonts, colour-blind-safe palette and layout for the plots that follow."""
     rc: dict[str, Any] = {
         "figure.constrained_layout.use": True,
         "font.family": _fonts(),
@@ -77,7 +77,12 @@ def _fixed(name: Any) -> str | None:
 def colours(names: Iterable[Any], column: str | None = "depth") -> dict[Any, Any]:
     """A colour for each name. A known name keeps its own in every figure.
 
-    ``column`` is what the names are. The colour of a ``depth`` follows from its size.
+    Args:
+        names: The lines or groups of one figure.
+        column: What the names are. The colour of a ``depth`` follows from its size.
+
+    Returns:
+        A matplotlib colour by name.
     """
     chosen: dict[Any, Any] = dict.fromkeys(names)
     for name in chosen:
@@ -91,9 +96,16 @@ def colours(names: Iterable[Any], column: str | None = "depth") -> dict[Any, Any
 
 
 def plain(name: object, column: str | None = "depth") -> str:
-    """A label that matplotlib prints as it is. A number in the column ``depth`` counts merges.
+    """A label that matplotlib prints as it is.
 
     A character that no installed font has is spelt as its code point, and not as an empty box.
+
+    Args:
+        name: Any text or number.
+        column: What the name is. A number that is a ``depth`` counts merges.
+
+    Returns:
+        The text to give matplotlib.
     """
     if isinstance(name, Real):
         return f"{name:,} merges" if column == "depth" else f"{name:,}"

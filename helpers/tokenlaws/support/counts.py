@@ -17,6 +17,8 @@ _SPECTRUM_COLUMNS = (("count", "types"), ("m", "Vm"))  # ours, and zipfR's
 
 
 def _numbers(counts: Any, whole: bool) -> Floats:
+    if isinstance(counts, str | bytes):  # its digits would pass for counts
+        raise InputError("Expected counts, not one string. Pass words.count([text]).")
     if isinstance(counts, Mapping):
         counts = counts.values()
     try:

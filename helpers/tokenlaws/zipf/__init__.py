@@ -1,4 +1,8 @@
-"""Fit Zipf's law, f(rank) ∝ rank^-exponent, by least squares and by maximum likelihood."""
+"""Fit Zipf's law, f(rank) ∝ rank^-exponent, by least squares and by maximum likelihood.
+
+Each fit takes counts in any order, a frequency spectrum, documents, or the result of
+``words.encode``. Documents are counted under the rule ``words``. Counts of zero are ignored.
+"""
 
 import sys
 from dataclasses import dataclass
@@ -7,8 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
-from tokenlaws.support.counts import Counts, ranked
+from tokenlaws.support.counts import ranked
 from tokenlaws.support.errors import InputError, check_integer
+from tokenlaws.words.counting import Countable, counted
 from tokenlaws.zipf._power_law import (
     Bootstrap,
     PowerLawFit,
@@ -33,7 +38,16 @@ __all__ = [
 
 @dataclass(frozen=True)
 class LineFit:
-    """ln(count) = ``intercept`` - ``exponent`` ln(rank), fitted from rank ``first`` to ``last``."""
+    """ln(count) = ``intercept`` - ``exponent`` ln(rank).
+
+    Attributes:
+        exponent: Minus the line's slope. Zipf's law has 1.
+        intercept: The logarithm of the line's count at rank 1.
+        r_squared: The share of the variance of ln(count) that the line accounts for. NaN if the
+            counts are all equal.
+        first: The first rank fitted.
+        last: The last rank fitted.
+    """
 
     exponent: float
     intercept: float
@@ -44,47 +58,77 @@ class LineFit:
 
 @dataclass(frozen=True)
 class MandelbrotFit:
-    """p(rank) ∝ (rank + ``shift``)^-``exponent``, over the ranks seen."""
+    """p(rank) ∝ (rank + ``shift``)^-``exponent``, over the ranks seen.
+
+    Attributes:
+        exponent: Minus the slope on logarithmic axes, at ranks well past the shift.
+        shift: In ranks. A positive one flattens the top of the list.
+    """
 
     exponent: float
     shift: float
 
 
-def rank_table(counts: Counts, points: int = 200) -> pd.DataFrame:
-    """``rank`` and ``count`` at up to ``points`` ranks spaced evenly in their logarithm."""
+def rank_table(counts: Countable, points: int = 200) -> pd.DataFrame:
+    """The points of a rank-frequency plot, at ranks spaced evenly in their logarithm.
+
+    Args:
+        counts: Counts, a frequency spectrum, or documents.
+        points: The most ranks to give.
+
+    Returns:
+        ``rank`` and ``count``, from the commonest type to the rarest.
+    """
     check_integer("points", points, 2)
-    values = ranked(counts)
+    values = ranked(counted(counts))
     ranks = np.unique(np.geomspace(1, len(values), points).round().astype(int))
     return pd.DataFrame({"rank": ranks, "count": values[ranks - 1]})
 
 
-def fit_ols(counts: Counts, ranks: tuple[int, int] | None = None) -> LineFit:
+def fit_ols(counts: Countable, ranks: tuple[int, int] | None = None) -> LineFit:
     """Least squares of ln(count) on ln(rank), as in Berman and Stapleton (2026).
 
     Every rank weighs the same, so the rare types decide a fit over all of them.
 
     Args:
-        counts: Any sequence of counts, or a frequency spectrum. Zeros are ignored.
-        ranks: The first and last rank to use. The last is cut to the number of types.
+        counts: Counts, a frequency spectrum, or documents.
+        ranks: The first and last rank to use. The last is cut to the number of types. None is all.
+
+    Returns:
+        The line, and the ranks that it was fitted to.
+
+    Example:
+        >>> from tokenlaws import zipf
+        >>> round(zipf.fit_ols([60, 30, 20, 15, 12, 10]).exponent, 3)
+        1.0
+        >>> round(zipf.fit_ols(["to be or not to be", "to do"]).exponent, 3)
+        0.765
     """
     if ranks is not None and np.shape(ranks) != (2,):
         raise InputError(f"ranks must be a first and a last, such as (10, 1000), not {ranks!r}.")
     first, last = (1, sys.maxsize) if ranks is None else ranks
     check_integer("the first rank", first, 1)
-    values = ranked(counts, least=first + 2)
+    first = int(first)
+    values = ranked(counted(counts), least=first + 2)
     check_integer("the last rank", last, first + 2)
-    last = min(last, len(values))
+    last = min(int(last), len(values))
     line = stats.linregress(np.log(np.arange(first, last + 1)), np.log(values[first - 1 : last]))
     r_squared = np.nan if values[first - 1] == values[last - 1] else line.rvalue**2
     return LineFit(float(-line.slope), float(line.intercept), float(r_squared), first, last)
 
 
-def fit_mandelbrot(counts: Counts) -> MandelbrotFit:
+def fit_mandelbrot(counts: Countable) -> MandelbrotFit:
     """The Zipf-Mandelbrot law of highest likelihood. Every token weighs the same.
 
     It takes the observed ranks for the true ones, which flatters it among rare types.
+
+    Args:
+        counts: Counts, a frequency spectrum, or documents. There must be five types.
+
+    Returns:
+        The exponent and the shift.
     """
-    values = ranked(counts, least=5)
+    values = ranked(counted(counts), least=5)
     shares, ranks = values / values.sum(), np.arange(len(values))
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:

@@ -9,8 +9,9 @@ from scipy.special import zeta
 
 from tokenlaws.support import progress, seeds
 from tokenlaws.support.compiled import kernel
-from tokenlaws.support.counts import Counts, Floats, grouped, ranked
+from tokenlaws.support.counts import Floats, grouped, ranked
 from tokenlaws.support.errors import InputError, check_integer, check_number
+from tokenlaws.words.counting import Countable, counted
 
 LEAST_TAIL = 10
 ALPHA_RANGE = (1.01, 20.0)  # beyond 20, ζ underflows for large counts
@@ -153,16 +154,29 @@ def _fit(
     return alpha, int(least), distance, int(tail)
 
 
-def fit_power_law(counts: Counts, xmin: int | None = None, *, step: float = 0) -> PowerLawFit:
+def fit_power_law(counts: Countable, xmin: int | None = None, *, step: float = 0) -> PowerLawFit:
     """The exact maximum-likelihood fit, with ``xmin`` chosen by the least KS distance.
 
-    The tail keeps at least ten types, and alpha lies between 1.01 and 20. A ``step`` above 0 keeps
-    alpha to its multiples: Clauset's own programs search a grid of 0.01.
+    The tail keeps at least ten types, and alpha lies between 1.01 and 20.
+
+    Args:
+        counts: Whole counts, a frequency spectrum, or documents.
+        xmin: The least count to fit. None chooses it.
+        step: Above 0, keeps alpha to its multiples. Clauset's own programs search a grid of 0.01.
+
+    Returns:
+        The law, and how well the tail fits it.
+
+    Example:
+        >>> from tokenlaws import zipf
+        >>> fit = zipf.fit_power_law(zipf.sample_power_law(alpha=2, size=10_000))
+        >>> round(fit.alpha, 1), round(fit.rank_exponent, 1)
+        (2.0, 1.0)
     """
     check_number("step", step, 0, 0.5)
     if xmin is not None:
         check_integer("xmin", xmin, 1)
-    alpha, xmin, distance, tail = _fit(*grouped(counts, whole=True), xmin, step)
+    alpha, xmin, distance, tail = _fit(*grouped(counted(counts), whole=True), xmin, step)
     margin = float(1.96 / np.sqrt(tail * _log_moments(alpha, float(xmin))[1]))
     return PowerLawFit(alpha, xmin, distance, tail, (alpha - margin, alpha + margin))
 
@@ -178,25 +192,44 @@ def _draw(alpha: float, xmin: int, size: int, draws: np.random.Generator) -> Flo
 
 
 def sample_power_law(alpha: float, size: int, xmin: int = 1, seed: int = 0) -> NDArray[np.int64]:
-    """Draw ``size`` counts from the law. Counts above 10^15 are cut to that."""
+    """Draw counts from the law P(x) ∝ x^-alpha.
+
+    Args:
+        alpha: The exponent, from 1.01 to 20.
+        size: The number of counts.
+        xmin: The least count.
+        seed: Seeds the draws.
+
+    Returns:
+        The counts, in no order. Those above 10^15 are cut to that.
+    """
     check_number("alpha", alpha, *ALPHA_RANGE)
     check_integer("size", size, 1)
     check_integer("xmin", xmin, 1, 10**12)
-    return _draw(alpha, xmin, size, np.random.default_rng(seed)).astype(np.int64)
+    return _draw(alpha, int(xmin), size, np.random.default_rng(seed)).astype(np.int64)
 
 
 def bootstrap_power_law(
-    counts: Counts, rounds: int = 1000, seed: int = 0, *, step: float = 0
+    counts: Countable, rounds: int = 1000, seed: int = 0, *, step: float = 0
 ) -> Bootstrap:
     """Test the fit, and give an interval that allows for the choice of ``xmin``.
 
     Each test sample takes its tail from the fitted law and the rest from the counts below
     ``xmin``, and is fitted afresh. Both parts treat the types' counts as independent.
-    ``step`` is that of :func:`fit_power_law`, and applies to every fit.
+
+    Args:
+        counts: Whole counts, a frequency spectrum, or documents. There must be twenty types.
+        rounds: The number of samples.
+        seed: Seeds them.
+        step: That of :func:`fit_power_law`. It applies to every fit.
+
+    Returns:
+        The test's p-value, and the interval.
     """
     check_number("step", step, 0, 0.5)
     check_integer("rounds", rounds, 1)
-    values, weights = np.unique(ranked(counts, 2 * LEAST_TAIL, whole=True), return_counts=True)
+    every = ranked(counted(counts), 2 * LEAST_TAIL, whole=True)
+    values, weights = np.unique(every, return_counts=True)
     alpha, xmin, distance, _ = _fit(values, weights, step=step)
     draws, body = seeds.stream(seed, "bootstrap"), values < xmin
     worse, alphas = 0, []
