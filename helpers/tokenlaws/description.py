@@ -1,37 +1,43 @@
 """Any corpus's word statistics: Zipf's law, entropy, Heaps' law and the vocabulary to come."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from tokenlaws import corpora, entropy, heaps, uncertainty, words, zipf
+from tokenlaws import cautions, copies, corpora, entropy, heaps, uncertainty, words, zipf
 from tokenlaws.support import seeds
 from tokenlaws.support.counts import Counts, ranked
 from tokenlaws.support.errors import InputError
 
-LEAST_WORDS, LEAST_TYPES = 1000, 100
+LEAST_WORDS, LEAST_TYPES, LEAST_DOCUMENTS = 1000, 100, cautions.LEAST_DOCUMENTS
 MIDDLE, FACTORS, ROUNDS, SPLITS = (10, 1000), (2, 10), 100, 12
 LISTED = "as listed"
 """The word rule of a frequency list, which somebody else cut into words."""
 ALL_RANKS, MIDDLE_RANKS = "exponent, all ranks", "exponent, ranks 10 to 1,000"
 ENTROPY, CORRECTED = "entropy, nats per word", "entropy, bias-corrected"
 BETA, TYPES = "Heaps exponent", "distinct words"
+STATISTICS = (ALL_RANKS, MIDDLE_RANKS, ENTROPY, CORRECTED)
 
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """A corpus cut into words by a ``rule``. A frequency list has only its ``counts``."""
+    """A corpus cut into words by a ``rule``. A frequency list has only its ``counts``.
+
+    ``uncut`` has the real documents. So has ``encoded``, unless they are too few to give a margin:
+    it then has passages of 100 words.
+    """
 
     name: str
     rule: str
     counts: pd.Series
     docs: corpora.Corpus | None = None
     encoded: words.Encoded | None = None
+    uncut: words.Encoded | None = None
 
     def __post_init__(self) -> None:
         if self.size < LEAST_WORDS or len(self.counts) < LEAST_TYPES:
@@ -51,23 +57,45 @@ class Text:
         """What grows: whole documents where there are any, and otherwise single words."""
         return self.counts if self.encoded is None else self.encoded
 
+    @property
+    def in_passages(self) -> bool:
+        """Whether ``encoded`` has passages in place of documents."""
+        return self.uncut is not None and len(self.uncut.lengths) < LEAST_DOCUMENTS
+
+    @cached_property
+    def is_cut(self) -> bool:
+        """Whether it is the top of a longer list of counts."""
+        return self.encoded is None and heaps.looks_cut(self.counts)
+
+    @cached_property
+    def copies(self) -> pd.DataFrame | None:
+        """What ``copies.find`` gives for its documents."""
+        return None if self.uncut is None else copies.find(self.uncut)
+
+    @cached_property
+    def without_copies(self) -> "Text | None":
+        """Itself, unless its copies matter. None if too little is left without them."""
+        if not (self.docs and self.uncut and cautions.copies_matter(self.uncut, self.copies)):
+            return self
+        assert self.copies is not None
+        gone = set(copies.worded(self.docs, self.uncut, self.rule)[self.copies.document])
+        kept = (doc for place, doc in enumerate(self.docs) if place not in gone)
+        docs = corpora.Corpus(kept, self.name, self.docs.label, self.docs.notes, self.docs.column)
+        try:
+            return _text(docs, self.rule, copies.without(self.uncut, self.copies))
+        except InputError:
+            return None
+
+
+def _text(docs: corpora.Corpus, rule: str, uncut: words.Encoded) -> Text:
+    text = uncut.passages(longer_than=100) if len(uncut.lengths) < LEAST_DOCUMENTS else uncut
+    return Text(docs.name, rule, text.counts(), docs, text, uncut)
+
 
 def read(docs: corpora.Corpus, rule: str) -> Text:
     """Cut documents into words. The rule ``auto`` suits their script."""
-    spread = docs[:: len(docs) // 500 + 1]  # a file may open in another language than it goes on in
-    rule = words.rule_for(spread) if rule == "auto" else rule
-    text = words.encode(docs, rule, min_words=1).passages(longer_than=100)
-    if (longest := text.lengths.max()) > len(text.ids) / 5:  # it could not be dealt into halves
-        place, pieces = text.lengths.argmax(), np.diff([*range(0, longest, 100), longest])
-        text = replace(text, lengths=np.r_[text.lengths[:place], pieces, text.lengths[place + 1 :]])
-    return Text(docs.name, rule, text.counts(), docs, text)
-
-
-def _is_wrapped(lines: list[str]) -> bool:
-    """Whether most lines are nearly as long as the longest, and stop inside a sentence."""
-    margin = np.quantile([len(line) for line in lines], 0.95)
-    full = [line for line in lines if 0.8 * margin <= len(line) and line.rstrip()[-1].isalpha()]
-    return margin < 120 and len(full) > 0.4 * len(lines)
+    rule = words.rule_for(cautions.spread(docs)) if rule == "auto" else rule
+    return _text(docs, rule, words.encode(docs, rule, min_words=1))
 
 
 def reaches_middle(text: Text) -> bool:
@@ -75,41 +103,55 @@ def reaches_middle(text: Text) -> bool:
     return text.counts.iloc[: MIDDLE[1]].min() > 2
 
 
-def remarks(text: Text) -> list[str]:
-    """What a reader should know about how the words were counted."""
-    if text.docs is None or text.encoded is None:
+def check(text: Text, measured: Text | None = None) -> list[cautions.Caution]:
+    """What must be said before any figure of a text, or of what is ``measured`` in its place."""
+    measured = measured or text
+    if text.uncut and measured.docs and measured.uncut:
+        found = cautions.of_copies(text.name, text.uncut, text.copies)
+        return found + cautions.of_documents(text.name, measured.docs, measured.uncut)
+    finding = f"the list stops at a count of {text.counts.min():,}, like the top of a longer one"
+    return [cautions.Caution(text.name, "cut", finding)] * text.is_cut
+
+
+def notes(text: Text) -> list[str]:
+    """How the words were counted, where that calls for no caution."""
+    if text.docs is None or text.uncut is None or text.copies is None:
         return ["It has no documents, so its intervals take each word to be independent."]
-    docs, some, found = text.docs, text.docs[:: len(text.docs) // 500 + 1], []
-    if words.lacks_spaces(some):
+    found = []
+    if words.lacks_spaces(cautions.spread(text.docs)):
         ways = {"characters": "each character counts as one word", "unicode": "ICU finds its words"}
         way = ways.get(text.rule, "this word rule does not find its words")
         found.append(f"It is written without spaces, so {way}.")
-    if "one document per line" in docs.notes and _is_wrapped(some):
-        found.append(
-            "Its lines look wrapped, so its documents are scraps and its intervals too narrow. "
-            "Try unit='paragraph'."
-        )
-    if 10 * sum(bool(re.search(r"</\w+>|<\w+ ?/>", doc[:5000])) for doc in some) > len(some):
-        found.append("It holds HTML tags, and their names count as words.")
-    if dropped := text.encoded.dropped:
+    if dropped := text.uncut.dropped:
         found.append(f"{dropped:,} document(s) with no word, counted only towards BPE.")
-    if len(text.encoded.lengths) + dropped > len(docs):
-        found.append(
-            "Few documents hold much of it, so they are cut into passages of 100 words. Passages "
-            "of one text resemble each other, so the intervals are too narrow to speak for others."
-        )
-    if repeats := len(docs) - len(set(docs)):
-        found.append(f"{repeats:,} repeated document(s) kept.")
+    if len(text.copies) and not cautions.copies_matter(text.uncut, text.copies):
+        share = f"under {cautions.MATTERS:.0%} of the words"
+        found.append(f"{len(text.copies):,} repeated document(s) kept, with {share}.")
     return found
 
 
+def remarks(text: Text) -> list[str]:
+    """What a reader should know of a text that is measured as given: cautions, and then notes."""
+    found = cautions.sentences(check(text), copies="its vocabulary looks smaller than it is")
+    return [f"In it, {parts[0][1]}, so {then}." for _, parts, then in found] + notes(text)
+
+
+def _slope(logs: Any, first: int, last: int) -> float:
+    """``zipf.fit_ols`` for the logarithms of ranked counts. Margins need it thousands of times."""
+    logs = logs[first - 1 : last]
+    if len(logs) < 3:
+        return np.nan
+    ranks = np.log(np.arange(first, first + len(logs)))
+    ranks -= ranks.mean()
+    return float(-(ranks @ logs) / (ranks @ ranks))
+
+
 def statistics(counts: Counts) -> dict[str, float]:
-    return {
-        ALL_RANKS: zipf.fit_ols(counts).exponent,
-        MIDDLE_RANKS: zipf.fit_ols(counts, MIDDLE).exponent,
-        ENTROPY: entropy.shannon(counts),
-        CORRECTED: entropy.shannon(counts, "chao"),
-    }
+    """Each of ``STATISTICS``. An exponent is NaN where there are too few ranks to fit."""
+    logs = np.log(values := ranked(counts))
+    plain = np.log(values.sum()) - values @ logs / values.sum()
+    found = _slope(logs, 1, len(logs)), _slope(logs, *MIDDLE), float(plain)
+    return dict(zip(STATISTICS, (*found, entropy.shannon(values, "chao")), strict=True))
 
 
 def _margin(sample: Any, statistic: Callable[[Any], Any], seed: int) -> Any:
