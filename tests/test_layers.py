@@ -14,6 +14,7 @@ LIBRARY = [
     {"__init__", "_moved", "support"},
     {"corpora", "words", "controls"},
     {"zipf", "entropy", "heaps", "dependence", "overlap", "uncertainty", "ngrams", "copies"},
+    {"cautions"},
     {"description", "comparison"},
     {"bpe", "tokenisers"},
     {"models"},
