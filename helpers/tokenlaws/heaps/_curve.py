@@ -1,6 +1,7 @@
 """The growth curve in one order of the documents, and the law fitted to it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 from scipy import stats
 
 from tokenlaws import words
-from tokenlaws.heaps._text import Integers, Text, units
+from tokenlaws.heaps._doubts import LEAST_DOCUMENTS
+from tokenlaws.heaps._text import Integers, Text, encoded, offsets, rule_of
 from tokenlaws.support import progress, seeds
 from tokenlaws.support.compiled import kernel
 from tokenlaws.support.errors import InputError, check_integer
@@ -18,8 +20,19 @@ from tokenlaws.support.errors import InputError, check_integer
 class Fit:
     """Least squares of ln(types) on ln(tokens), as in Lai, Randhawa and Sheridan (2023).
 
-    The margins are that paper's 90% bounds. They treat the points of a cumulative curve as
-    independent, and are far too narrow: see :func:`estimate`.
+    Attributes:
+        beta: The exponent in types = alpha · tokens^beta.
+        alpha: The factor.
+        r: The correlation of the two logarithms.
+        beta_margin: A 95% margin for the fit to as much other text, if the documents are
+            independent and in random order. It is NaN for a curve that cannot give one: a mean
+            curve, a curve of passages, or one of fewer than ten points. :func:`estimate` averages
+            over all orders, and so has a much smaller margin.
+        alpha_margin: The same for ``alpha``, to first order.
+        beta_bound: That paper's 90% bound, from the usual formula for a regression. It takes the
+            points of a cumulative curve to be independent, and is far too narrow.
+        alpha_bound: The same for ``alpha``.
+        rule: The word rule, if the curve names it.
     """
 
     beta: float
@@ -27,6 +40,9 @@ class Fit:
     r: float
     beta_margin: float
     alpha_margin: float
+    beta_bound: float = np.nan
+    alpha_bound: float = np.nan
+    rule: str | None = None
 
 
 @kernel
@@ -47,15 +63,35 @@ def _walk(ids: NDArray[np.int32], edges: Integers, order: Integers, size: int) -
     return rows
 
 
-def _curve(encoded: words.Encoded, edges: Integers, order: Integers) -> pd.DataFrame:
-    rows = _walk(encoded.ids, edges, order, len(encoded.vocabulary))
+def _curve(text: words.Encoded, edges: Integers, order: Integers) -> pd.DataFrame:
+    rows = _walk(text.ids, edges, order, len(text.vocabulary))
     return pd.DataFrame(rows, columns=["tokens", "types", "singletons"])
 
 
 def growth(corpus: Text, rule: str | None = None) -> pd.DataFrame:
-    """``tokens``, ``types`` and ``singletons`` (types seen once) after each document."""
-    encoded, edges = units(corpus, rule)
-    return _curve(encoded, edges, np.arange(len(edges) - 1))
+    """The growth curve, with the documents in the order given.
+
+    Args:
+        corpus: Documents, or an encoded corpus.
+        rule: The word rule. The default is the paper's cleaning.
+
+    Returns:
+        ``tokens``, ``types`` and ``singletons`` (types seen once) after each document. ``attrs``
+        has the ``rule``, and the ``unit`` of a row: documents or passages.
+
+    Example:
+        >>> from tokenlaws import heaps
+        >>> heaps.growth(["To be, or not to be.", "Let it be."], rule="words")
+           tokens  types  singletons
+        0       6      4           2
+        1       9      6           4
+    """
+    text = encoded(corpus, rule)
+    edges = offsets(text.passages())
+    curve = _curve(text, edges, np.arange(len(edges) - 1))
+    unit = "documents" if len(curve) == len(text.lengths) else "passages"
+    curve.attrs |= {"rule": text.rule, "unit": unit}
+    return curve
 
 
 def _points(curve: pd.DataFrame) -> pd.DataFrame:
@@ -71,8 +107,8 @@ def _points(curve: pd.DataFrame) -> pd.DataFrame:
     return points
 
 
-def fit(curve: pd.DataFrame) -> Fit:
-    """Fit a curve from :func:`growth`. Every point weighs the same, but one at 0 is left out."""
+def _regression(curve: pd.DataFrame) -> dict[str, float]:
+    """The fit as the paper's Table 1 has it, with its 90% bounds for margins."""
     curve = _points(curve)
     if (size := curve["tokens"].nunique()) < 3:
         raise InputError(
@@ -81,33 +117,112 @@ def fit(curve: pd.DataFrame) -> Fit:
     line = stats.linregress(np.log(curve["tokens"]), np.log(curve["types"]))
     alpha, t = np.exp(line.intercept), stats.t.ppf(0.95, len(curve) - 2)
     values = line.slope, alpha, line.rvalue, t * line.stderr, t * alpha * line.intercept_stderr
-    return Fit(*map(float, values))
+    names = "beta", "alpha", "r", "beta_margin", "alpha_margin"
+    return dict(zip(names, map(float, values), strict=True))
+
+
+def _margins(curve: pd.DataFrame) -> Any:
+    """95% margins for beta and ln(alpha), from the new words that each document brings.
+
+    Those are uncorrelated, where the points are not. Their variance is taken to be proportional to
+    their mean, which comes from a parabola through the logarithms. A surplus at n tokens fades,
+    since its words might have come later anyway: by N, its share of the types is n / N of what it
+    was.
+    """
+    tokens, types = _points(curve).to_numpy().T
+    observed = not (types % 1).any() and (np.diff(tokens) > 0).all()
+    if not observed or len(tokens) < LEAST_DOCUMENTS or curve.attrs.get("unit") == "passages":
+        return np.nan, np.nan
+    x = np.log(tokens)
+    smooth = np.exp(np.polynomial.Polynomial.fit(x, np.log(types), 2)(x))
+    expected = np.abs(np.diff(smooth, prepend=0))
+    surplus = np.diff(types - smooth)
+    dispersion = max(surplus @ surplus / max(expected[1:].sum(), 1), 1)
+    slope = (x - x.mean()) / np.sum((x - x.mean()) ** 2)
+    weights = np.array([slope, 1 / len(x) - x.mean() * slope])
+    effects = np.cumsum((weights / tokens)[:, ::-1], axis=1)[:, ::-1] * tokens / types
+    return 1.96 * np.sqrt(dispersion * effects**2 @ expected)
+
+
+def fit(curve: pd.DataFrame) -> Fit:
+    """Fit Heaps' law. Every point weighs the same, but one at 0 is left out.
+
+    Args:
+        curve: A table of ``tokens`` and ``types``, as :func:`growth` returns.
+
+    Returns:
+        The law's two numbers, and how sure they are.
+
+    Example:
+        >>> from tokenlaws import corpora, heaps
+        >>> law = heaps.fit(heaps.growth(corpora.load("sotu", 300), rule="words"))
+        >>> print(f"{law.beta:.2f} ± {law.beta_margin:.2f}, by the rule {law.rule}")
+        0.72 ± 0.03, by the rule words
+    """
+    beta, alpha, r, beta_bound, alpha_bound = _regression(curve).values()
+    slope, level = map(float, _margins(curve))
+    return Fit(beta, alpha, r, slope, alpha * level, beta_bound, alpha_bound, rule_of(curve))
 
 
 def summary(corpus: Text, rule: str | None = None) -> dict[str, float]:
-    """Every column of the paper's Table 1: the fit, then the corpus's size and singletons."""
-    encoded, _ = units(corpus, rule)
-    curve = growth(encoded)
-    sizes = {"documents": len(encoded.lengths), "mean_length": float(encoded.lengths.mean())}
-    return vars(fit(curve)) | sizes | curve.iloc[-1].to_dict()
+    """Every column of Table 1 in Lai, Randhawa and Sheridan (2023).
+
+    Args:
+        corpus: Documents, or an encoded corpus.
+        rule: The word rule. The default is the paper's cleaning.
+
+    Returns:
+        ``beta``, ``alpha``, ``r``, ``documents``, ``mean_length``, ``tokens``, ``types`` and
+        ``singletons``. As in that table, ``beta_margin`` and ``alpha_margin`` are the far too
+        narrow bounds of :class:`Fit`. Quote the margins of :func:`estimate`.
+    """
+    text = encoded(corpus, rule)
+    curve = growth(text)
+    sizes = {"documents": len(text.lengths), "mean_length": float(text.lengths.mean())}
+    return _regression(curve) | sizes | curve.iloc[-1].to_dict()
 
 
 def orderings(
     corpus: Text, rounds: int = 100, seed: int = 0, rule: str | None = None
 ) -> pd.DataFrame:
-    """The fit under each of ``rounds`` random orders of the documents."""
+    """The fit under random orders of the documents, whose spread shows up the paper's bounds.
+
+    Args:
+        corpus: Documents, or an encoded corpus.
+        rounds: The number of orders.
+        seed: Seeds them.
+        rule: The word rule. The default is the paper's cleaning.
+
+    Returns:
+        One row an order: ``beta``, ``alpha`` and ``r``, with those bounds as ``beta_margin`` and
+        ``alpha_margin``, as in :func:`summary`.
+    """
     check_integer("rounds", rounds, 1)
-    encoded, edges = units(corpus, rule)
-    draws = seeds.stream(seed, "orderings")
+    text = encoded(corpus, rule)
+    draws, edges = seeds.stream(seed, "orderings"), offsets(text.passages())
     orders = (draws.permutation(len(edges) - 1) for _ in progress.bar("Orders", range(rounds)))
-    return pd.DataFrame([fit(_curve(encoded, edges, order)) for order in orders])
+    table = pd.DataFrame([_regression(_curve(text, edges, order)) for order in orders])
+    table.attrs["rule"] = text.rule
+    return table
 
 
 def local_slope(curve: pd.DataFrame, points: int = 40) -> pd.DataFrame:
-    """The ``slope`` of ln(types) on ln(``tokens``) over the last doubling of the text."""
+    """The slope of ln(types) on ln(tokens) over the last doubling of the text.
+
+    Args:
+        curve: A table of ``tokens`` and ``types``, as :func:`growth` returns.
+        points: At how many lengths to take it, over the curve's last twelve doublings at most.
+
+    Returns:
+        The ``slope`` at each number of ``tokens``. Under an exact law it would be constant.
+    """
+    check_integer("points", points, 1)
+    rule = rule_of(curve)
     curve = _points(curve)
     tokens, types = np.log2(curve["tokens"]), np.log2(curve["types"])
     start = min(max(tokens.iloc[0] + 1, tokens.iloc[-1] - 12), tokens.iloc[-1])
     ends = np.linspace(start, tokens.iloc[-1], points)
     slope = np.interp(ends, tokens, types) - np.interp(ends - 1, tokens, types)
-    return pd.DataFrame({"tokens": 2**ends, "slope": slope})
+    table = pd.DataFrame({"tokens": 2**ends, "slope": slope})
+    table.attrs["rule"] = rule
+    return table

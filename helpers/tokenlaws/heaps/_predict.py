@@ -1,23 +1,48 @@
-"""The vocabulary of more text than there is. Chapter 9 backtests the method and its margin."""
+"""The vocabulary of more text than there is."""
 
-import warnings
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import special, stats
 
 from tokenlaws import words
-from tokenlaws.heaps._average import LEAST_DOCUMENTS, missed, presence
-from tokenlaws.heaps._text import units
+from tokenlaws.heaps import _doubts
+from tokenlaws.heaps._average import missed, presence
+from tokenlaws.heaps._text import Sample, Text, as_sample, offsets, rule_of
 from tokenlaws.support.counts import Counts, grouped, tally
 from tokenlaws.support.errors import InputError
 
 TESTED_FACTOR, TESTED_TOKENS = 100, 1000
-# The method's own error, as a share of the types, for each (ln of the factor)². On chapter 9's
-# choosing texts these are the 95th percentiles at the worst factor, net of sampling, rounded up.
-METHOD_ERROR = {"tokens": 0.02, "documents": 0.03}
+# The method's own error, as a share of the types, for each (ln of the factor)². In backtests on
+# eight corpora these were the 95th percentiles at the worst factor, net of sampling, rounded up.
+METHOD_ERROR = {"tokens": 0.02, "documents": 0.03, "passages": 0.03}
+_CHECKS = np.array([2, 10])
+_LAST_DOUBLINGS = np.array([[0.25], [0.5], [1]])
+
+
+@dataclass(frozen=True, eq=False)
+class _Seen:
+    """A corpus of ``length`` words in ``total`` units. So many ``types`` are in ``values`` units.
+
+    ``clustering`` multiplies the variance that independent words would have. ``reach`` is the
+    number of standard errors in a 95% margin beyond the corpus.
+    """
+
+    values: Any
+    types: Any
+    total: int
+    length: int
+    unit: str = "tokens"
+    clustering: float = 1
+    reach: float = 1.96
+    doubts: dict[str, str] = field(default_factory=dict)
+
+    def met(self, shares: Any) -> Any:
+        """For each row of the spectrum, the chance that a word is in a share of the units."""
+        return 1 - missed(self.values, shares * self.total, self.total)
 
 
 def _bend(types: Any, factor: Any) -> Any:
@@ -32,24 +57,96 @@ def _bend(types: Any, factor: Any) -> Any:
     return np.log(whole) + (np.logaddexp(0, end) - np.logaddexp(0, start)) / fall
 
 
-def _by_documents(corpus: words.Encoded) -> tuple[Any, int, float]:
-    """The documents that hold each word, their number, and how unevenly they bring new words.
+def _by_tokens(counts: Counts) -> _Seen:
+    values, types = grouped(counts, whole=True)
+    if (total := int(values @ types)) < 4:
+        raise InputError("The corpus is too small: a prediction needs 4 words. Use more text.")
+    return _Seen(values, types, total, total)
 
-    The last is the variance over the mean of the types that one document alone holds, given its
-    length. It is 1 for independent words.
+
+def _by_documents(corpus: words.Encoded) -> _Seen:
+    """The documents that hold each word, and how unevenly they bring new ones.
+
+    The clustering is the variance over the mean of the types that one document alone holds, given
+    its length. Few documents measure it badly, hence Student's t. Where lengths are uneven, those
+    to come may be unlike any here, and the reach is up to twice as long. That rule was chosen on
+    abstracts, mail, text messages, source files and a novel.
     """
-    _, edges = units(corpus)
-    number, size = len(edges) - 1, len(corpus.vocabulary)
-    if number < LEAST_DOCUMENTS:
-        raise InputError(
-            f"The corpus is too small: predicting by documents needs {LEAST_DOCUMENTS}. Pass its "
-            "counts instead."
-        )
-    holders, _ = presence(corpus.ids, edges, np.arange(number), size)
-    share = ((holders == 1) / np.maximum(tally(corpus.ids, size), 1)).astype(np.float32)
-    own = np.add.reduceat(share[corpus.ids], edges[:-1], dtype=float)
+    source = _doubts.draws(corpus)
+    ids, edges, size = corpus.ids, offsets(source.text), len(corpus.vocabulary)
+    number = len(edges) - 1
+    holders, _ = presence(ids, edges, np.arange(number), size)
+    share = ((holders == 1) / np.maximum(tally(ids, size), 1)).astype(np.float32)
+    own = np.add.reduceat(share[ids], edges[:-1], dtype=float)
     residuals = own - own.sum() * np.diff(edges) / edges[-1]
-    return holders, number, max(residuals @ residuals / max(own.sum(), 1), 1)
+    clustering = max(residuals @ residuals / max(own.sum(), 1), 1)
+    reach = stats.t.ppf(0.975, source.effective) * (2 - source.effective / number)
+    return _Seen(*grouped(holders), number, len(ids), source.unit, clustering, reach, source.doubts)
+
+
+def _within(seen: _Seen, factor: Any) -> tuple[Any, Any]:
+    """The mean curve and its margin, at each ``factor`` of at most 1."""
+    met = seen.met(factor[:, None])
+    return met @ seen.types, 1.96 * np.sqrt(seen.clustering * (met * (1 - met)) @ seen.types)
+
+
+def _beyond(seen: _Seen, factor: Any) -> tuple[Any, Any]:
+    """The bent curve and its margin, at each ``factor`` over 1."""
+    met, types = seen.met(_LAST_DOUBLINGS), seen.types
+    known, far = (met @ types)[:, None], factor[:, None]
+    logs = _bend(known, far)
+    mean = np.exp(logs[:, 0])
+    # Each row of the spectrum is a Poisson count: move it by one standard deviation.
+    shifts = _bend(known + met * np.sqrt(types), far) - logs
+    shifts -= np.log1p(np.sqrt(types) / types.sum())  # the types already seen are certain
+    variance = mean**2 * (shifts**2).sum(axis=1) + np.maximum(mean - types.sum(), 0)
+    method = mean * METHOD_ERROR[seen.unit] * np.log(factor) ** 2
+    return mean, np.hypot(seen.reach * np.sqrt(seen.clustering * variance), method)
+
+
+def _from_part(seen: _Seen, smaller: float, factor: Any) -> Any:
+    """The prediction for ``factor`` times the corpus, from the mean curve of a ``smaller`` part."""
+    return np.exp(_bend(seen.met(_LAST_DOUBLINGS / smaller) @ seen.types, smaller * factor))
+
+
+def _backtest(seen: _Seen, factor: Any, mean: Any) -> tuple[Any, dict[str, str]]:
+    """Try the method on an average half and tenth: what to add to the margin, and why.
+
+    It fails if it misses the whole by more than the margin claimed for as long a step. Nothing then
+    says which part of the curve to believe, so the margin must hold the parts' predictions too.
+    """
+    enough = seen.length >= TESTED_TOKENS * _CHECKS
+    checks = _CHECKS[enough & (seen.total >= _doubts.LEAST_DOCUMENTS * _CHECKS)]
+    errors = np.array([_from_part(seen, check, 1) / seen.types.sum() - 1 for check in checks])
+    ahead, allowed = _beyond(seen, checks)
+    if not (failed := np.abs(errors) > allowed / ahead).any():
+        return 0, {}
+    gaps = [np.abs(_from_part(seen, check, factor) - mean) for check in checks]
+    doubt = (
+        f"The prediction fails its backtest: from 1/{checks[failed][-1]} of this corpus, it misses "
+        f"the vocabulary of the whole by {errors[failed][-1]:+.0%}. Its margin has been widened. "
+        "Look for repeated documents, or for rare words that were removed."
+    )
+    return np.max(gaps, axis=0), {"backtest": doubt}
+
+
+def _ahead(seen: _Seen, factor: Any) -> tuple[Any, Any, dict[str, str]]:
+    """:func:`_beyond`, after the checks that can withdraw or widen it."""
+    rows = pd.DataFrame({"count": seen.values, "types": seen.types})
+    if seen.unit == "tokens" and _doubts.looks_cut(rows):
+        doubt = (
+            f"This list looks cut, or its text repeated: no count is below {seen.values[0]:,.0f}. "
+            "New words can only be predicted from the rarest ones, so there is no prediction."
+        )
+        return np.nan, np.nan, {"cut": doubt}
+    mean, margin = _beyond(seen, factor)
+    extra, doubts = _backtest(seen, factor, mean)
+    if seen.values[0] > 1:
+        doubts["closed"] = (
+            "Every word comes back, so few new ones are predicted. That is right for a closed "
+            "list of words, and wrong if the text is repeated or its rare words were removed."
+        )
+    return mean, margin + extra, doubts
 
 
 def _sizes(tokens: ArrayLike) -> Any:
@@ -60,8 +157,8 @@ def _sizes(tokens: ArrayLike) -> Any:
     return sizes
 
 
-def predict(counts: Counts | words.Encoded, tokens: ArrayLike) -> pd.DataFrame:
-    """The ``types`` in each number of ``tokens``, with a 95% ``types_margin``.
+def predict(counts: Sample | Text, tokens: ArrayLike, rule: str | None = None) -> pd.DataFrame:
+    """The number of distinct words in more text of the same kind.
 
     Within the corpus this is the growth curve averaged over all orders. Beyond it the curve's slope
     s, on logarithmic axes, goes on bending: each doubling multiplies s / (1 - s) by the same factor
@@ -69,49 +166,43 @@ def predict(counts: Counts | words.Encoded, tokens: ArrayLike) -> pd.DataFrame:
 
     The margin joins sampling error to the method's own, as measured by backtests. Both take the
     corpus to be a random part of the larger text. The opening of a book or of a sorted file is not.
+    Nor is a corpus with copies in it, unless what is to come copies it too: drop them first.
 
     Args:
-        counts: Counts or a frequency spectrum, if the larger text adds words at random. An encoded
-            corpus if it adds whole documents, as real corpora do. Counts then predict too few
-            types, by more than their margin: a third too few at ten times a set of abstracts.
+        counts: Documents or an encoded corpus, if the larger text adds whole documents, as real
+            corpora do. Counts or a frequency spectrum, if it adds words at random. For a corpus
+            that grows by documents, counts predict too few types, by more than their margin: a
+            third too few at ten times a set of abstracts.
         tokens: One size or several, in words.
+        rule: The word rule for documents. The default is ``words``.
+
+    Returns:
+        The ``types`` in each number of ``tokens``, with a 95% ``types_margin``. Both are NaN beyond
+        a list that :func:`looks_cut`. ``attrs`` has the ``rule``, the ``unit`` that is taken to be
+        drawn at random (documents, passages or tokens), and any ``doubts``.
 
     Warns:
-        UserWarning: A size is beyond what was tested: over 100 times the corpus, or beyond a
-            corpus of fewer than 1,000 words.
+        Doubt: The documents are too few, the list is cut, the method fails on parts of this corpus,
+            or a size is over 100 times the corpus or beyond a corpus of fewer than 1,000 words.
+
+    Example:
+        >>> from tokenlaws import corpora, heaps
+        >>> ahead = heaps.predict(corpora.load("sotu", 300), 200_000)
+        >>> list(ahead), ahead.attrs
+        (['tokens', 'types', 'types_margin'], {'rule': 'words', 'unit': 'documents', 'doubts': {}})
     """
-    sizes = _sizes(tokens)
-    if isinstance(counts, words.Encoded):
-        holders, total, clustering = _by_documents(counts)
-        (values, types), length, unit = grouped(holders), len(counts.ids), "documents"
-    else:
-        values, types = grouped(counts, whole=True)
-        total = length = int(values @ types)
-        clustering, unit = 1, "tokens"
-        if total < 4:
-            raise InputError("The corpus is too small: a prediction needs 4 words. Use more text.")
-    factor = sizes / length
-    if factor.max() > (TESTED_FACTOR * 1.01 if length >= TESTED_TOKENS else 1):
-        warnings.warn(
-            f"Predicting {sizes.max():,.0f} words from {length:,} is beyond the tested range: up "
-            f"to {TESTED_FACTOR} times a corpus of at least {TESTED_TOKENS:,} words. The margin "
-            "may be too narrow.",
-            stacklevel=2,
+    sizes, sample = _sizes(tokens), as_sample(counts, rule)
+    seen = _by_documents(sample) if isinstance(sample, words.Encoded) else _by_tokens(sample)
+    factor, doubts = sizes / seen.length, dict(seen.doubts)
+    if factor.max() > (TESTED_FACTOR * 1.01 if seen.length >= TESTED_TOKENS else 1):
+        doubts["range"] = (
+            f"Predicting {sizes.max():,.0f} words from {seen.length:,} is beyond the tested range: "
+            f"up to {TESTED_FACTOR} times a corpus of at least {TESTED_TOKENS:,} words. The margin "
+            "may be too narrow."
         )
-    unseen = missed(values, np.minimum(factor, 1)[:, None] * total, total)
-    mean = (1 - unseen) @ types
-    variance = (unseen * (1 - unseen)) @ types
-    method = np.zeros(len(sizes))
+    mean, margin = _within(seen, np.minimum(factor, 1))
     if (beyond := factor > 1).any():
-        seen = 1 - missed(values, total * np.array([[0.25], [0.5], [1]]), total)
-        known, far = (seen @ types)[:, None], factor[beyond, None]
-        logs = _bend(known, far)
-        # Each row of the spectrum is a Poisson count: move it by one standard deviation.
-        shifts = _bend(known + seen * np.sqrt(types), far) - logs
-        mean[beyond] = np.exp(logs[:, 0])
-        shifts -= np.log1p(np.sqrt(types) / types.sum())  # the types already seen are certain
-        new = np.maximum(mean[beyond] - types.sum(), 0)
-        variance[beyond] = mean[beyond] ** 2 * (shifts**2).sum(axis=1) + new
-        method[beyond] = mean[beyond] * METHOD_ERROR[unit] * np.log(factor[beyond]) ** 2
-    margin = np.hypot(1.96 * np.sqrt(clustering * variance), method)
-    return pd.DataFrame({"tokens": sizes, "types": mean, "types_margin": margin})
+        mean[beyond], margin[beyond], more = _ahead(seen, factor[beyond])
+        doubts |= more
+    table = pd.DataFrame({"tokens": sizes, "types": mean, "types_margin": margin})
+    return _doubts.noted(table, rule_of(sample), seen.unit, doubts)
