@@ -12,10 +12,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from tokenizers import models, pre_tokenizers
 
-from tokenlaws import InputError, bpe, cli, tokenisers, zipf
+from tokenlaws import InputError, bpe, cli, ngrams, tokenisers, zipf
 from tokenlaws.bpe import _encode, _export
 from tokenlaws.tokenisers import held_out as tokenisation
-from tokenlaws_book.studies import vocabulary_size
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
 awkward = [
@@ -51,7 +50,7 @@ def scored(tokenizer, docs):
 
 @pytest.fixture(scope="module")
 def fitted(speeches):
-    return tokenisation.fit(speeches)
+    return tokenisers.fit(speeches)
 
 
 @given(corpus, text, rules, st.floats(0, 1))
@@ -90,6 +89,7 @@ def test_sizes_that_cannot_be_made(fitted):
         bpe.train(["a b"], 1, "classic").to_tokenizer(size=257)
 
 
+@pytest.mark.slow
 def test_a_saved_folder_opens_in_transformers_and_trains_a_model(tmp_path, fitted):
     import torch
     import transformers
@@ -128,6 +128,7 @@ def test_saving_replaces_nothing(tmp_path, fitted):
         tokenisers.save(fitted.run.to_tokenizer(), tmp_path / "new")
 
 
+@pytest.mark.slow
 def test_a_folder_with_only_a_vocabulary_opens(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
     with pytest.raises(InputError, match="Could not open"):
@@ -136,6 +137,7 @@ def test_a_folder_with_only_a_vocabulary_opens(tmp_path):
     assert bpe.encode(bpe.open_tokenizer(str(tmp_path)), ["The ferrys"])[0].tolist() == [5, 6, 7]
 
 
+@pytest.mark.slow
 def test_a_tokeniser_written_in_python_is_scored(tmp_path):
     (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "ByT5Tokenizer"}')
     found = scored(tokenisers.load(tmp_path), THAI)
@@ -144,12 +146,14 @@ def test_a_tokeniser_written_in_python_is_scored(tmp_path):
         bpe.open_tokenizer(str(tmp_path))
 
 
+@pytest.mark.slow
 def test_unknown_words_are_found_without_offsets(tmp_path):
     (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "EsmTokenizer"}')
     (tmp_path / "vocab.txt").write_text("<cls>\n<pad>\n<eos>\n<unk>\nA\nC\nG\nT\n<mask>\n")
     assert tokenisers.cut(tokenisers.load(tmp_path), ["AC xyz G"]).lost == ["xyz"]
 
 
+@pytest.mark.slow
 def test_a_folders_own_code_is_never_run(tmp_path):
     settings = {"tokenizer_class": "Own", "auto_map": {"AutoTokenizer": ["own.Own", None]}}
     (tmp_path / "tokenizer_config.json").write_text(json.dumps(settings))
@@ -159,6 +163,7 @@ def test_a_folders_own_code_is_never_run(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.slow
 def test_a_hub_id_with_a_tokenizer_json_needs_no_torch(tmp_path):
     wordpiece("the").save(str(tmp_path / "tokenizer.json"))
     program = (
@@ -228,7 +233,7 @@ def test_held_out_documents_are_never_trained_on(speeches):
 
 def test_a_comparison_scores_every_tokeniser_on_both_texts(fitted):
     others = {"same": fitted.run.to_tokenizer(size=777), "latin": wordpiece("the")}
-    scores = tokenisation.compare(fitted, others, THAI, other_rule="characters")
+    scores = tokenisers.compare(fitted, others, THAI, other_rule="characters")
     for _, rows in scores[scores["size"] == 777].groupby("text"):
         assert list(rows.tokeniser) == [tokenisation.OURS, "same"]
         assert rows.iloc[0, 2:].equals(rows.iloc[1, 2:])
@@ -237,6 +242,49 @@ def test_a_comparison_scores_every_tokeniser_on_both_texts(fitted):
     notes = tokenisation.notes(scores)
     assert "first does as well at 777 entries" in notes[0]
     assert notes[3].startswith("latin cannot encode 100% of the characters of the second corpus")
+
+
+def test_the_advice_is_the_lowest_loss_and_grows_with_the_text(monkeypatch, fitted):
+    advice = tokenisers.recommend(fitted)
+    assert advice.size == advice.table["size"][advice.table.loss.idxmin()]
+    assert advice.low <= advice.size <= advice.high
+    tokenizer = fitted.run.to_tokenizer(size=advice.size)
+    ids, asked = (bpe.encode(tokenizer, docs)[0] for docs in (fitted.training, fitted.held_out))
+    nats = ngrams.kneser_ney(ids, asked, 5, advice.size).sum()
+    assert advice.table.loss.min() == pytest.approx(nats / len("".join(fitted.held_out).encode()))
+    monkeypatch.setattr(tokenisers.advice, "SAMPLE", 20_000)
+    scaled = tokenisers.recommend(fitted)
+    assert scaled.size > scaled.table["size"][scaled.table.loss.idxmin()]
+    assert "all of it calls for" in scaled.reason
+
+
+@pytest.mark.parametrize(
+    "measure", [tokenisers.compare, lambda *a, **k: tokenisers.recommend(*a, **k).table]
+)
+def test_documents_give_what_their_fitted_run_does(speeches, measure):
+    docs = speeches[:20]
+    expected = measure(tokenisers.fit(docs, "none", 3), seed=3)
+    for given_as in (iter(docs), pd.Series(docs, range(5, 25))):
+        pd.testing.assert_frame_equal(measure(given_as, boundary="none", seed=3), expected)
+    assert not measure(docs, seed=3).equals(expected)
+
+
+def test_one_name_stands_for_a_list_of_tokenisers(tmp_path, speeches):
+    wordpiece("the").save(name := str(tmp_path / "tokenizer.json"))
+    assert tokenisers.compare(speeches[:20], name).tokeniser.iloc[-1] == name
+
+
+@pytest.mark.parametrize("function", [tokenisers.recommend, tokenisers.compare])
+def test_what_cannot_be_fitted_is_refused(function, fitted):
+    for docs, boundary, message in [
+        ("one string", None, "not one string"),
+        (["a", None], None, "must be a string"),
+        ([], None, "too small"),
+        (fitted.training, "classic", "Choose from: word, none"),
+        (fitted, "none", "fitted with boundary='word'"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            function(docs, boundary=boundary)
 
 
 def command(capsys, *arguments):
@@ -257,7 +305,7 @@ def test_the_command_writes_exactly_the_size_asked_for(tmp_path, capsys, boundar
 
 def test_without_a_size_the_command_follows_the_advice_and_says_why(tmp_path, capsys, speeches):
     (tmp_path / "text.csv").write_text(pd.DataFrame({"n": 1, "said": speeches[:200]}).to_csv())
-    advice = vocabulary_size.recommend(tokenisation.fit(speeches[:200]))
+    advice = tokenisers.recommend(speeches[:200])
     said = command(capsys, tmp_path / "text.csv", "--column", "said", "-o", tmp_path / "out")[1]
     assert advice.reason in said
     assert tokenisers.load(tmp_path / "out").get_vocab_size() == advice.size

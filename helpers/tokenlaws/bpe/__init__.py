@@ -62,7 +62,19 @@ class Run:
         return depth
 
     def counts(self, depth: int | None = None) -> pd.Series:
-        """Counts of the tokens in use in the training text, most frequent first."""
+        """Count the tokens of the training text, as it stood at one depth.
+
+        Args:
+            depth: The number of merges. None is the deepest.
+
+        Returns:
+            The count of each token in use, indexed by token, most frequent first.
+
+        Example:
+            >>> from tokenlaws import bpe
+            >>> bpe.train(["banana"], merges=2).counts(1).to_dict()
+            {'an': 2, 'a': 1, 'b': 1}
+        """
         left, right, replaced = self._steps[: self._checked(depth)].T
         tally = np.concatenate([self._base, replaced])
         np.subtract.at(tally, left, replaced)
@@ -73,12 +85,13 @@ class Run:
         )
 
     def trajectory(self) -> pd.DataFrame:
-        """One row for each depth from 0.
+        """Measure the training text at every depth, with no further pass over it.
 
-        The columns are ``depth``; ``types`` in use; ``tokens``; ``entropy`` per token and
-        ``entropy_per_character``, in nats; the least-squares ``exponent`` over all ranks and its
-        ``r_squared``; ``zipf_prediction`` at the middle rank; and ``renyi_efficiency`` of order
-        2.5. A value that too few types leave undefined is NaN.
+        Returns:
+            One row for each ``depth`` from 0, with the ``types`` in use; ``tokens``; ``entropy``
+            per token and ``entropy_per_character``, in nats; the least-squares ``exponent`` over
+            all ranks and its ``r_squared``; ``zipf_prediction`` at the middle rank; and
+            ``renyi_efficiency`` of order 2.5. A value that too few types leave undefined is NaN.
         """
         return _trajectory.trajectory(self._base, self._steps)
 
@@ -97,11 +110,23 @@ class Run:
         """A tokeniser that cuts the training text exactly as this run did, or one to train with.
 
         Args:
-            depth: Each unseen character becomes one ``<unk>``, which has the last id. If the corpus
-                made ``<unk>`` a token of its own, the name gains angle brackets until it is free.
+            depth: The number of merges to keep. None keeps all. Each unseen character becomes one
+                ``<unk>``, which has the last id. If the corpus made ``<unk>`` a token of its own,
+                the name gains angle brackets until it is free.
             size: In place of a depth, make exactly this many entries, so that any text decodes
                 back unchanged. They are the 256 bytes, the merges and characters that save the
                 most tokens, and last ``<|endoftext|>``. Any other character is spelt in bytes.
+
+        Returns:
+            A ``tokenizers.Tokenizer``. ``tokenisers.save`` writes one that was made with a size.
+
+        Example:
+            >>> from tokenlaws import bpe
+            >>> run = bpe.train(["banana"], merges=1)
+            >>> run.to_tokenizer().encode("band").tokens
+            ['b', 'an', '<unk>']
+            >>> run.to_tokenizer(size=258).encode("bané").tokens
+            ['b', 'an', '<0xC3>', '<0xA9>']
         """
         if size is None:
             alphabet, merges = (
@@ -136,8 +161,19 @@ def train(
         per_iteration: The φ of Berman and Stapleton (2026): choose this many pairs from one count,
             then merge them in order. A chosen pair that has no occurrence left is passed over.
 
+    Returns:
+        The run, which gives the counts and the tokeniser of any depth.
+
     Raises:
         InputError: The corpus is empty, or too large for 32-bit positions or for free memory.
+
+    Example:
+        >>> from tokenlaws import bpe
+        >>> run = bpe.train(["the cat sat on the mat"], merges=3)
+        >>> run.merges
+        [('a', 't'), ('e', ' '), ('h', 'e ')]
+        >>> run.trajectory().tokens.tolist()
+        [22, 19, 17, 15]
     """
     check_documents(docs)
     check_integer("merges", merges, 0, MAX_MERGES)
@@ -169,10 +205,22 @@ def train(
 def encode(
     tokenizer: tokenizers.Tokenizer, docs: Sequence[str]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """The documents as one stream of ids, with no special tokens, and the length of each.
+    """Cut documents into token ids, and add no special tokens.
 
-    Any tokeniser will do. One from ``Run.to_tokenizer``, stored or not, takes a compiled path that
-    gives the same ids sooner.
+    Args:
+        tokenizer: Any will do. One from ``Run.to_tokenizer``, stored or not, takes a compiled path
+            that gives the same ids sooner.
+        docs: The documents.
+
+    Returns:
+        The ids of all the documents in one stream, and the number of them in each document.
+
+    Example:
+        >>> from tokenlaws import bpe
+        >>> tokenizer = bpe.train(["banana"], merges=1).to_tokenizer()
+        >>> ids, lengths = bpe.encode(tokenizer, ["ban", "nana"])
+        >>> ids.tolist(), lengths.tolist()
+        ([1, 3, 2, 3, 0], [2, 3])
     """
     check_documents(docs)
     large = sum(map(len, docs)) >= _WORTH_COMPILING
@@ -199,7 +247,14 @@ def _library_batches(
 
 
 def open_tokenizer(name: str) -> tokenizers.Tokenizer:
-    """As ``tokenisers.load``, but always a ``tokenizers.Tokenizer``, which :func:`encode` takes."""
+    """As ``tokenisers.load``, but refuse a tokeniser that :func:`encode` cannot take.
+
+    Args:
+        name: A ``tokenizer.json``, a folder or a Hub id.
+
+    Returns:
+        A ``tokenizers.Tokenizer``, with padding and truncation off.
+    """
     from tokenlaws import tokenisers  # which imports this module
 
     tokenizer = tokenisers.load(name)

@@ -43,7 +43,7 @@ def _tokenizer(options: argparse.Namespace) -> None:
         for note in docs.notes:
             print(_reading.line(note), file=sys.stderr)
         if size is None:
-            advice = tokenisers.recommend(tokenisers.fit(docs, options.boundary, options.seed))
+            advice = tokenisers.recommend(docs, options.boundary, options.seed)
             lines.append(f"{advice.reason} Choose another with --size.")
         run = bpe.train(docs, size or advice.size, options.boundary)
         size = size or min(advice.size, run.sizes[-1])

@@ -21,11 +21,15 @@ _SETTINGS = {
 
 
 def load(name: str | Path) -> Any:
-    """A ``tokenizer.json``, or any folder or Hub id that ``AutoTokenizer`` opens without its code.
+    """Open a tokeniser. ``transformers`` is imported only where there is no ``tokenizer.json``.
 
-    The result is a ``tokenizers.Tokenizer`` with padding and truncation off, so that it sees whole
-    documents. The few that exist only in Python, such as ByT5's, come as ``transformers`` has them.
-    That library, and with it torch, is imported only where there is no ``tokenizer.json``.
+    Args:
+        name: A ``tokenizer.json``, or any folder or Hub id that ``AutoTokenizer`` opens without
+            remote code.
+
+    Returns:
+        A ``tokenizers.Tokenizer`` with padding and truncation off, so that it sees whole documents.
+        The few that exist only in Python, such as ByT5's, come as ``transformers`` has them.
     """
     try:
         tokenizer = _stored(str(name)) or _converted(str(name))
@@ -66,7 +70,14 @@ def _converted(name: str) -> Any:
 
 
 def check_folder(folder: str | Path) -> Path:
-    """Refuse a place where :func:`save` would replace something."""
+    """Refuse a place where :func:`save` would replace something, before the work of training.
+
+    Args:
+        folder: It must be new or empty.
+
+    Returns:
+        Its path, with ``~`` expanded.
+    """
     path = Path(folder).expanduser()
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{folder} exists, and is not an empty folder. Name a new one.")
@@ -74,7 +85,21 @@ def check_folder(folder: str | Path) -> Path:
 
 
 def save(tokenizer: tokenizers.Tokenizer, folder: str | Path) -> None:
-    """Write ``Run.to_tokenizer(size=...)`` to a new or empty folder, for ``AutoTokenizer``."""
+    """Write a tokeniser for ``AutoTokenizer.from_pretrained``.
+
+    Args:
+        tokenizer: One made by ``Run.to_tokenizer(size=...)``.
+        folder: A new or empty folder. It gets ``tokenizer.json`` and ``tokenizer_config.json``.
+
+    Example:
+        >>> import tempfile
+        >>> from tokenlaws import bpe, tokenisers
+        >>> run = bpe.train(["the cat sat on the mat"], merges=3, boundary="word")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     tokenisers.save(run.to_tokenizer(size=260), folder)
+        ...     tokenisers.load(folder).encode("the hat").tokens
+        ['the', ' ', 'h', 'at']
+    """
     if tokenizer.token_to_id(END_OF_TEXT) is None:
         raise InputError(f"This tokeniser has no {END_OF_TEXT}. Make it with a size, not a depth.")
     path = check_folder(folder)

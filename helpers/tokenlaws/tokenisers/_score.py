@@ -40,9 +40,16 @@ class Cut:
 
 
 def cut(tokenizer: Any, docs: Sequence[str]) -> Cut:
-    """Cut documents with whatever :func:`load` returns, and find the text that it loses.
+    """Cut documents into tokens, and find the text that the tokeniser loses.
 
     That is the text behind its unknown token, and any that it drops without a word.
+
+    Args:
+        tokenizer: Whatever :func:`load` returns.
+        docs: The documents.
+
+    Returns:
+        The tokens and the lost text, for :func:`score`.
     """
     check_documents(docs)
     tokenizer = getattr(tokenizer, "backend_tokenizer", tokenizer)
@@ -104,21 +111,20 @@ def _by_characters(tokenizer: Any, docs: list[str]) -> Iterator[tuple[Any, Any]]
 
 
 def score(text: Cut, docs: Sequence[str], lengths: ArrayLike, seed: int = 0) -> dict[str, float]:
-    """Figures for one tokeniser on ``docs``, each with a 95% ``_margin`` over documents.
-
-    ``unknown`` is the share of characters, white space aside, that were lost. All that was lost is
-    charged one token a byte, as if it had been spelt out, in ``bytes_per_token``,
-    ``characters_per_token`` and ``tokens_per_word``.
-
-    ``used`` is the share of the vocabulary that occurs, and ``exponent`` is
-    the least-squares exponent over all ranks. Both depend on the length of the text. Above
-    ``MOST_UNKNOWN``, all but the two shares are NaN.
+    """Measure one tokeniser. All that it lost is charged one token a byte, as if spelt out.
 
     Args:
-        text: The documents, cut.
+        text: The documents, from :func:`cut`.
         docs: The same documents. With fewer than 10, the margins are NaN.
         lengths: The number of words in each.
         seed: For the margins of ``used`` and ``exponent``.
+
+    Returns:
+        ``bytes_per_token``, ``characters_per_token`` and ``tokens_per_word``; ``unknown``, the
+        share of characters, white space aside, that were lost; ``used``, the share of the
+        vocabulary that occurs; and the least-squares ``exponent`` over all ranks. The last two
+        depend on the length of the text. Each has a 95% ``_margin`` over documents. Above
+        ``MOST_UNKNOWN``, all but the two shares are NaN.
     """
     if not len(docs) == len(text.lengths) == np.size(lengths) > 0:
         raise InputError("Scoring needs documents, and the tokens and word count of each.")

@@ -13,7 +13,7 @@ from tokenlaws.tokenisers import held_out
 ORDER = 5
 SAMPLE, CLOSE = 2_000_000, 0.005  # the advice's characters of training text, and its range
 GROWTH = {"word": 0.55, "none": 0.15}
-"""The best size grows as about this power of the text. A test holds both to what we measured."""
+"""The best size grew as about this power of the text, on 2 to 42 MB of reviews and abstracts."""
 
 
 def in_bytes(docs: Sequence[str]) -> Any:
@@ -22,12 +22,21 @@ def in_bytes(docs: Sequence[str]) -> Any:
 
 
 def nearest(sizes: Any, wanted: float) -> int:
+    """The size whose ratio to ``wanted`` is nearest to 1."""
     return int(min(sizes, key=lambda size: abs(np.log(size / wanted))))
 
 
 @dataclass(frozen=True, eq=False)
 class Advice:
-    """A ``size`` of vocabulary, the range from ``low`` to ``high`` worth trying, and why."""
+    """A recommended size of vocabulary.
+
+    Attributes:
+        size: The number of entries.
+        low: The smallest size that is expected to be within 0.5% of the lowest loss.
+        high: The largest such size.
+        reason: How they were found, in words.
+        table: The 5-gram's held-out ``loss``, in nats a byte, at each ``size`` that was tried.
+    """
 
     size: int
     low: int
@@ -37,7 +46,7 @@ class Advice:
 
 
 def recommend(fitted: held_out.Fitted) -> Advice:
-    """The size with the lowest held-out 5-gram loss.
+    """``tokenisers.recommend``, on a run that is already fitted.
 
     The range holds the sizes within ``CLOSE`` of that loss. Beyond ``SAMPLE`` characters, they are
     found on that many, and scaled by the power ``GROWTH`` of the rest.

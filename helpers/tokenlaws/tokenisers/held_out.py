@@ -31,7 +31,13 @@ _SCORED = 1_000_000  # characters
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A BPE run, the documents that it learnt from, and some that it never saw, in random order."""
+    """BPE trained on part of a corpus, with the rest kept to test it.
+
+    Attributes:
+        run: The merges. ``run.to_tokenizer(size=...)`` makes a tokeniser of any size.
+        training: The documents that it learnt from, in random order.
+        held_out: Documents that it never saw, in random order.
+    """
 
     run: bpe.Run
     training: list[str] = field(repr=False)
@@ -41,6 +47,9 @@ class Fitted:
 def _shuffled(docs: Sequence[str], seed: int) -> list[str]:
     """The documents in random order. If they are few or very long, as passages cut at spaces."""
     check_documents(docs)
+    docs = list(docs)
+    if not all(isinstance(doc, str) for doc in docs):
+        raise InputError("Every document must be a string.")
     longest = 50_000 if len(docs) >= 100 else np.clip(sum(map(len, docs)) // 100, 20, 1000)
     passage = re.compile(rf".{{1,{longest}}}(?= |\Z)|.{{1,{longest}}}", re.DOTALL)
     units = [p for doc in docs for p in (passage.findall(doc) if len(doc) > longest else [doc])]
@@ -75,7 +84,19 @@ def learn(docs: Sequence[str], boundary: str, merges: int = _MERGES) -> bpe.Run:
 
 
 def fit(docs: Sequence[str], boundary: str = "word", seed: int = 0) -> Fitted:
-    """Hold some documents out, and learn merges on the rest."""
+    """Hold some documents out, and learn up to 60,000 merges on the rest.
+
+    A tenth is held out, up to about a million characters, and no copy of it is trained on. Fewer
+    than 100 documents, or very long ones, are first cut into passages.
+
+    Args:
+        docs: The documents.
+        boundary: As in ``bpe.train``. A tokeniser of a given size needs ``word`` or ``none``.
+        seed: Chooses the held-out documents.
+
+    Returns:
+        The run and both sets of documents. :func:`compare` and :func:`recommend` can share it.
+    """
     training, held_out = split(docs, seed)
     return Fitted(learn(training, boundary), training, held_out)
 
@@ -83,6 +104,13 @@ def fit(docs: Sequence[str], boundary: str = "word", seed: int = 0) -> Fitted:
 def reachable(run: bpe.Run, sizes: Sequence[int] = SIZES) -> list[int]:
     """Those of ``sizes`` that a run can make; if it can make none, its largest."""
     return sorted({size for size in sizes if size in run.sizes}) or [run.sizes[-1]]
+
+
+def _opened(tokenizers: Sequence[str | Path] | Mapping[str, Any]) -> Mapping[str, Any]:
+    if isinstance(tokenizers, Mapping):
+        return tokenizers
+    names = [tokenizers] if isinstance(tokenizers, str | Path) else tokenizers
+    return {str(name): _files.load(name) for name in names}
 
 
 def compare(
@@ -93,20 +121,8 @@ def compare(
     other_rule: str | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """The figures of ``tokenisers.score``, for each ``text``, ``tokeniser`` and ``size``.
-
-    Our own tokeniser, ``OURS``, is scored at ``SIZES`` and at the size of each of the others.
-
-    Args:
-        fitted: Its held-out documents are the text ``HELD_OUT``.
-        tokenizers: Names for ``tokenisers.load``, or what it returned by name.
-        other: A second corpus. As much of it as was held out is the text ``SECOND``.
-        rule: The word rule.
-        other_rule: The second corpus's, if it differs.
-        seed: For that sample, and for the margins.
-    """
-    if not isinstance(tokenizers, Mapping):
-        tokenizers = {str(name): _files.load(name) for name in tokenizers}
+    """``tokenisers.compare``, on a run that is already fitted."""
+    opened = _opened(tokenizers)
     texts = {HELD_OUT: (fitted.held_out, rule)}
     if other is not None:
         sample = head(_shuffled(other, seed), sum(map(len, fitted.held_out)))
@@ -114,7 +130,7 @@ def compare(
     rows = []
     for text, (docs, word_rule) in texts.items():
         lengths = [len(words.split(doc, word_rule)) for doc in docs]
-        theirs = [(name, _score.cut(each, docs)) for name, each in tokenizers.items()]
+        theirs = [(name, _score.cut(each, docs)) for name, each in opened.items()]
         ours = [
             (OURS, _score.Cut(*bpe.encode(fitted.run.to_tokenizer(size=size), docs), size))
             for size in reachable(fitted.run, [*SIZES, *(cut.size for _, cut in theirs)])
