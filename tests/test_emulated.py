@@ -49,7 +49,7 @@ def test_the_gap_between_two_draws_of_one_source_is_within_its_margin():
     ("arms", "only", "message"),
     [
         ({"a": {"temprature": 1}}, [], "Did you mean 'temperature'"),
-        ({"a": {"closed_list": 500, "top_k": 5}}, [], "setting of an arm 'top_k'"),
+        ({"a": {"closed_list": 500, "top_k": 5}}, [], "setting of the arm 'a': 'top_k'"),
         ({"a": 0.8}, [], "must map"),
         ({"human": {}}, [], "cannot be called"),
         ({"a": {}}, ["b"], "Unknown arm"),

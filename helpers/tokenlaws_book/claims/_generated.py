@@ -5,9 +5,9 @@ import pandas as pd
 
 from tokenlaws_book import records
 from tokenlaws_book.claims._finding import CONDITIONS, FAILS, UNTESTED, Finding, verdict
-from tokenlaws_book.studies import emulated, fair_tests, variations
+from tokenlaws_book.studies import fair_tests, variations
 from tokenlaws_book.studies.fair_tests import CONTROLS, LEAST_R, MANY, OTHER_SUBJECTS, SORTED
-from tokenlaws_book.studies.variations import DECODINGS, LADDER, RULE
+from tokenlaws_book.studies.variations import DECODINGS, LADDER
 
 CHAPTER = "07_what_moves_heaps"
 STEADY = "falls no more than 0.01 further in the last doubling of the text than in the one before"
@@ -38,11 +38,8 @@ def _among(passes: pd.Series, clause: str) -> dict[str, str]:
 
 def h1() -> Finding:
     run = records.load(CHAPTER)
-    whole = run["human"].groupby(["rule", "corpus"]).last()
-    sets, r = whole.loc[RULE], records.load("06_heaps_gpt_neo").numbers["human_r"]
-    curves = run["human"][run["human"].rule == RULE].groupby("corpus")[["tokens", "types"]]
-    steady = curves.apply(fair_tests.slopes).steady.astype(bool)
-    passes = steady & (r >= LEAST_R) & ((sets.beta - emulated.PUBLISHED.beta[0]).abs() <= 0.05)
+    sets, r = fair_tests.human_sets(run), records.load("06_heaps_gpt_neo").numbers["human_r"]
+    passes = sets.steady & (r >= LEAST_R) & sets.near
     cases = (
         f"{s.Index} {s.beta:.3f} ± {s.beta_margin:.3f} at {s.tokens / 1e6:.0f}M words"
         for s in sets.itertuples()
@@ -55,11 +52,11 @@ def h1() -> Finding:
         "PubMed abstracts follow Heaps' law, with β = 0.638",
         "β = 0.6381 and r = 0.9997 at 72 million words (Table 1).",
         f"r = {r:.4f} on OHSUMED. β: {'; '.join(cases)}. With punctuation turned into spaces, all "
-        f"together give {whole.beta['space_punctuation', 'all together']:.3f}.",
+        f"together give {sets.spaced['all together']:.3f}.",
         f"{run.label_for(*sets.index.drop('all together'))}. None of them is the paper's set",
         f"r must be at least 0.99. A set passes if its slope {STEADY}, and β is within 0.05 of the "
         "paper's, with the paper's cleaning. Holds if every set passes. Under conditions if any.",
-        link=f"{CHAPTER}#cleaning",
+        link=f"{CHAPTER}#human-sets",
         **_among(passes.rename(names), "with punctuation deleted, on {}"),
     )
 
@@ -95,7 +92,7 @@ def h3() -> Finding:
         "A decoding passes if it passes H2, its β exceeds the originals', and its vocabulary "
         "exceeds that of the originals and of human text on four other subjects, all by more than "
         "the margins. Holds if every decoding passes. Under conditions if any.",
-        link=f"{CHAPTER}#six-decodings",
+        link=f"{CHAPTER}#faster",
         **_among(rows.faster, "when the sampling is {}"),
     )
 
@@ -146,7 +143,7 @@ def h5() -> Finding:
         "to the human β than the lowest, and no rung is further than a smaller one, both beyond "
         "the margins. If not, the claim does not hold.",
         found,
-        f"{CHAPTER}#size",
+        f"{CHAPTER}#losses",
         "with Pythia models standing in for GPT-Neo" * (found == CONDITIONS),
     )
 

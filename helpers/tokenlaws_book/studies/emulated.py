@@ -1,6 +1,6 @@
 """Paper H's experiment: the vocabulary of a model's rewriting, beside that of the originals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -33,6 +33,11 @@ def names(models: Sequence[Any]) -> dict[str, Any]:
     last = [PurePath(model).name for model in models] + ["human", ""]
     pairs = zip(last, models, strict=False)
     return {name if last.count(name) == 1 else f"model {model}": model for name, model in pairs}
+
+
+def long_enough(docs: Iterable[str], rule: str) -> list[str]:
+    """The documents of more than five words, which are those that the paper keeps."""
+    return [doc for doc in docs if len(words.split(doc, rule)) > 5]
 
 
 def gather(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -13,14 +13,15 @@ import regex
 from tokenlaws import words
 from tokenlaws.support import seeds
 from tokenlaws.support.errors import check_integer
+from tokenlaws_book.records import Record
 from tokenlaws_book.studies import emulated, variations
-from tokenlaws_book.studies.variations import RULE, Run
+from tokenlaws_book.studies.variations import RULE
 
 # The recorded controls, and the arm whose singletons decide H4.
 OTHER_SUBJECTS = ["film reviews", "newsgroups", "news", "speeches"]
 CONTROLS = [*OTHER_SUBJECTS, "closed list"]
 SORTED = "unrestricted, int16"
-LEAST_R, QUICKENING, MANY = 0.99, 0.01, 0.2
+LEAST_R, QUICKENING, MANY, NEAR = 0.99, 0.01, 0.2, 0.05
 KINDS = ["markup", "own_subject", "other_subjects", "non_words"]
 HEADINGS = variations.HEADINGS | {"markup": "Markup", "own_subject": "Words of the subject"}
 HEADINGS |= {"other_subjects": "Words of other subjects", "non_words": "Non-words"}
@@ -131,20 +132,33 @@ def slopes(curve: pd.DataFrame) -> pd.Series:
     """The last ``slope`` of a curve of estimates, and whether it is ``steady``.
 
     A closed list's slope falls about twice as far in each doubling as in the one before. A steady
-    one falls no more than 0.01 further. With under three doublings there is no slope to judge.
+    one falls no more than 0.01 ``further``. With under three doublings there is no slope to judge.
     """
     doublings = curve[curve.tokens.isin(_doublings(1000, curve.tokens.max()))]
     found = np.r_[[np.nan] * 3, np.diff(np.log2(doublings.types))][-3:]
     before, last = -np.diff(found)
     slope = np.nan if np.isnan(before) else found[-1]
-    return pd.Series({"slope": slope, "steady": last <= max(before, 0) + QUICKENING})
+    further = last - max(before, 0)
+    return pd.Series({"slope": slope, "further": further, "steady": further <= QUICKENING})
 
 
-def growth(run: Run, names: Sequence[str]) -> pd.DataFrame:
+def human_sets(run: Record) -> pd.DataFrame:
+    """Each human set at its full size, under the paper's cleaning, with the tests for H1.
+
+    ``near``: β is within 0.05 of the paper's. ``spaced`` is β with punctuation turned into spaces.
+    """
+    rows = run["human"][run["human"].rule == RULE].groupby("corpus")
+    spaced = run["human"][run["human"].rule == "space_punctuation"].groupby("corpus").beta.last()
+    sets = rows.last().join(rows[["tokens", "types"]].apply(slopes)).astype({"steady": bool})
+    return sets.assign(near=(sets.beta - emulated.PUBLISHED.beta[0]).abs() <= NEAR, spaced=spaced)
+
+
+def growth(run: Record, names: Sequence[str]) -> pd.DataFrame:
     """The arms at equal size, with the tests for H2 and H3.
 
-    ``lasting``: r is at least 0.99, and the slope is steady. ``faster``: it lasts, β exceeds that
-    of the originals, and the vocabulary exceeds that of every human text among the arms.
+    ``lasting``: r is at least 0.99, and the slope is steady. ``steeper``: β exceeds that of the
+    originals. ``richest``: the vocabulary exceeds that of every human text among the arms.
+    ``faster``: all three.
     """
     even, curves = variations.compare(run, names), variations.curves(run, names)
     curves = curves[curves.tokens <= even.tokens.max()]
@@ -158,10 +172,11 @@ def growth(run: Run, names: Sequence[str]) -> pd.DataFrame:
 
     lasting = (even.r >= LEAST_R) & even.steady.astype(bool)
     richest = np.all([above(other, "types") for other in humans], axis=0)
-    return even.assign(lasting=lasting, faster=lasting & above("human", "beta") & richest)
+    even = even.assign(lasting=lasting, steeper=above("human", "beta"), richest=richest)
+    return even.assign(faster=even.lasting & even.steeper & even.richest)
 
 
-def excess(run: Run, names: Sequence[str]) -> pd.DataFrame:
+def excess(run: Record, names: Sequence[str]) -> pd.DataFrame:
     """Each arm's singletons less its originals', by kind, at equal size, with the test for H4.
 
     ``share`` is the non-words' part of the excess. ``invents``: that is clearly a fifth or more.
@@ -179,19 +194,19 @@ def excess(run: Run, names: Sequence[str]) -> pd.DataFrame:
     return extra.assign(**found, tokens=ours.tokens)
 
 
-def bursts(run: Run) -> pd.DataFrame:
-    """Taylor's exponent for each arm that has one, and for the originals, at equal size."""
-    rows = run["taylor"]
+def bursts(run: Record, names: Collection[str] | None = None) -> pd.DataFrame:
+    """Taylor's exponent at equal size, for the originals and the arms named (or all with one)."""
+    rows = run["taylor"] if names is None else run["taylor"][run["taylor"].arm.isin(names)]
     human = rows[rows.text == "human"].drop_duplicates("tokens").assign(arm="human")
     even = emulated.at_equal_size(pd.concat([human, rows[rows.text == "model"]]), order="exponent")
     return even[["exponent", "exponent_margin", "shuffled", "tokens"]]
 
 
-def source(run: Run, names: Collection[str]) -> str:
+def source(run: Record, names: Collection[str]) -> str:
     """The source of the named arms' prompts, and of the human controls among them."""
     parts = run.about.get("arms", {"": run.about}).values()
     asked = (pair for part in parts for pair in part["parameters"]["arms"].items())
     used = {PurePath(how["human"]).name for arm, how in asked if arm in names and "human" in how}
-    labels = [label for label in run.about["corpora"] if label.split(" (")[0] in used]
+    labels = [label for label, one in run.sources.items() if one["corpus"] in used]
     controls = f". Controls: {'; '.join(labels)}" if labels else ""
     return variations.source(run, names) + controls

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from tokenlaws_book.records import Record
 from tokenlaws_book.studies import variations
 
 CLOSE, SIZES = 0.05, 4  # a match is within 5%, and lasts if it holds over three doublings
@@ -25,12 +26,12 @@ def course(curve: pd.DataFrame) -> str:
     return "one crossing" if np.any(-np.sign(off[-1]) * off > margin) else "no match"
 
 
-def curves(run: variations.Run, names: Iterable[str]) -> pd.DataFrame:
+def curves(run: Record, names: Iterable[str]) -> pd.DataFrame:
     """Each arm's ``ratio`` to its originals, as far as that arm was followed."""
     return pd.concat(variations.ratios(run, [name]) for name in names)
 
 
-def follow(run: variations.Run, names: Iterable[str]) -> pd.DataFrame:
+def follow(run: Record, names: Iterable[str]) -> pd.DataFrame:
     """Each arm's last ``ratio``, and its ``course``."""
     each = curves(run, names).groupby("arm", sort=False)
     return each.last().assign(course=each[["ratio", "ratio_margin"]].apply(course))

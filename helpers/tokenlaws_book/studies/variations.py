@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from tokenlaws import corpora, overlap, words
-from tokenlaws.support.errors import InputError, check_choice
+from tokenlaws_book import arms as parser
+from tokenlaws_book.records import Record
 from tokenlaws_book.studies import emulated
 
 RULE = "delete_punctuation"
+CLEANINGS = {RULE: "deleted", "space_punctuation": "turned to spaces", "ascii": "deleted, ASCII"}
 DECODING = ("temperature", "top_k", "top_p")
 OPTIONS = ("prompt_words", "clean_prompts", "precision", "instruction", "shard_size")
 STAND_INS = {"human": "other subject", "closed_list": "closed list"}  # settings, and their groups
@@ -28,23 +30,21 @@ HEADINGS |= {"copied": "Mean copy", "copied_by_chance": "Mean copy by chance"}
 HEADINGS |= {"per_token": "Loss, nats a token", "per_character": "Nats a character"}
 
 Arms = Mapping[str, Mapping[str, Any]]
-Run = Any  # a record: run[name] is a table
+Run = Record
 
 
-def check(arms: Arms, only: Sequence[str]) -> Sequence[str]:
+def settle(arms: parser.Arms) -> dict[str, dict[str, Any]]:
+    """Each arm's changes. A control has no model, and so takes none of a model's settings."""
+    settled = parser.settle(arms, {}, ["limit", "group", "model", *DECODING, *OPTIONS, *STAND_INS])
+    for name, changes in settled.items():
+        if controls := [key for key in STAND_INS if key in changes]:
+            parser.settle({name: changes}, {}, ["limit", "group", controls[0]])
+    return settled
+
+
+def check(arms: parser.Arms, only: Sequence[str]) -> Sequence[str]:
     """Refuse a misspelt arm or setting. Return the arms and parts to run."""
-    if not arms or not all(isinstance(changes, dict) for changes in arms.values()):
-        raise InputError("arms must map each name to its changes: {'cool': {'temperature': 0.8}}.")
-    if taken := set(arms) & set(PARTS):
-        raise InputError(f"An arm cannot be called {taken.pop()!r}, which names another study.")
-    for changes in arms.values():
-        allowed = [key for key in STAND_INS if key in changes][:1]
-        allowed = allowed or ["model", *DECODING, *OPTIONS, *STAND_INS]
-        for key in changes:
-            check_choice("setting of an arm", key, ["limit", "group", *allowed])
-    for name in only:
-        check_choice("arm", name, [*arms, *PARTS])
-    return only or [*arms, *PARTS]
+    return parser.choose(settle(arms), only, PARTS)
 
 
 def group(changes: Mapping[str, Any]) -> str:
@@ -63,17 +63,21 @@ def each_model(arms: Arms, default: str) -> dict[str, dict[str, Any]]:
     return dict(first.values())
 
 
-def originals(corpus: Any, limits: Mapping[str, int | None], seed: int) -> dict[str, list[str]]:
+def originals(
+    corpus: Any, limits: Mapping[str, int | None], seed: int, **reading: Any
+) -> dict[str, list[str]]:
     """Each arm's documents of over five words. All are the start of one sample."""
-    sample = corpora.load(corpus, max(filter(None, limits.values()), default=None), seed)
-    drawn = {name: sample[:size] if size else corpora.load(corpus) for name, size in limits.items()}
+    most = max(filter(None, limits.values()), default=None)
+    sample = corpora.load(corpus, most, seed, **reading)
     return {
-        n: [doc for doc in docs if len(words.split(doc, RULE)) > 5] for n, docs in drawn.items()
+        name: emulated.long_enough(sample[:size] if size else corpora.load(corpus, **reading), RULE)
+        for name, size in limits.items()
     }
 
 
 def _mean(name: str, values: Any) -> dict[str, float]:
-    return {name: np.mean(values), f"{name}_margin": 1.96 * pd.Series(values).sem()}
+    values = pd.Series(values, dtype=float)
+    return {name: values.mean(), f"{name}_margin": 1.96 * values.sem()}
 
 
 def examine(docs: Sequence[str], written: Any, known: pd.Series, seed: int) -> dict[str, Any]:
@@ -98,7 +102,7 @@ def examine(docs: Sequence[str], written: Any, known: pd.Series, seed: int) -> d
     }
 
 
-def curves(run: Run, names: Iterable[str]) -> pd.DataFrame:
+def curves(run: Record, names: Iterable[str]) -> pd.DataFrame:
     """The estimates of some arms, and of the most originals that any has, as the arm ``human``."""
     chosen = run["arms"][run["arms"].arm.isin(list(names))]
     largest = chosen.sort_values("documents", kind="stable").arm.iloc[-1]
@@ -107,12 +111,12 @@ def curves(run: Run, names: Iterable[str]) -> pd.DataFrame:
     return pd.concat([human, rows[rows.text == "model"]])
 
 
-def compare(run: Run, names: Iterable[str]) -> pd.DataFrame:
+def compare(run: Record, names: Iterable[str]) -> pd.DataFrame:
     """Those arms and ``human`` at the largest size that all reach, with the arms' other columns."""
     return emulated.at_equal_size(curves(run, names)).join(run["arms"].set_index("arm"))
 
 
-def ratios(run: Run, names: Iterable[str]) -> pd.DataFrame:
+def ratios(run: Record, names: Iterable[str]) -> pd.DataFrame:
     """Each arm's vocabulary as a ``ratio`` to the human one, at the sizes that all reach."""
     rows = curves(run, names)
     rows = rows[rows.groupby("tokens").arm.transform("size") == rows.arm.nunique()]
@@ -123,20 +127,23 @@ def ratios(run: Run, names: Iterable[str]) -> pd.DataFrame:
     return rows[rows.arm != "human"].sort_values(["tokens", "ratio"], ascending=[True, False])
 
 
-def with_losses(run: Run, names: Sequence[str]) -> pd.DataFrame:
+def with_losses(run: Record, names: Sequence[str]) -> pd.DataFrame:
     """As ``compare``, in the order named, with each model's loss on the human documents."""
     losses = run["losses"].set_index("scored").filter(like="per_")
     return compare(run, names).join(losses).loc[[*names, "human"]]
 
 
-def source(run: Run, names: Iterable[str]) -> str:
+def label(run: Record, corpus: str, place: int) -> str:
+    """The run and one corpus. A file has another name there, and is found by its ``place``."""
+    named = [key for key, one in run.sources.items() if one["corpus"] == corpus]
+    return run.label_for(*named or [list(run.sources)[place]])
+
+
+def source(run: Record, names: Iterable[str]) -> str:
     """The run, the corpus that gave its prompts, and how many the named arms had."""
     prompts = run["arms"].documents[run["arms"].arm.isin(list(names))]
     sizes = " to ".join(f"{n:,}" for n in prompts.agg(["min", "max"]).unique())
-    corpus = f"{run.about['parameters']['corpus']} ("
-    named = [label for label in run.about["corpora"] if label.startswith(corpus)]
-    label = run.label_for(*named or list(run.about["corpora"])[:1])
-    return f"{label}, with {sizes} prompts in an arm"
+    return f"{label(run, run.about['parameters']['corpus'], 0)}, with {sizes} prompts in an arm"
 
 
 def newer(table: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -156,7 +163,7 @@ def follow_up(path: str) -> pd.DataFrame:
     return means.assign(arm="follow-up")
 
 
-def one_scale(run: Run) -> dict[str, pd.DataFrame]:
+def one_scale(run: Record) -> dict[str, pd.DataFrame]:
     """Groups of rows, by name, with ``beta`` and the ``ratio`` of types to a human baseline."""
     even = compare(run, DECODINGS + LADDER).assign(ratio=lambda t: t.types / t.types["human"])
     size, pooled = even.tokens.max(), run["human"].query("corpus == 'all together'")
