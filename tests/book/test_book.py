@@ -169,6 +169,13 @@ def test_a_pages_code_runs_as_a_script_on_the_documented_library(pages, folder, 
     assert [path.name for path in tmp_path.iterdir()] == ["lesson.py"]
 
 
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_each_figure_that_a_lesson_draws_is_on_its_page(pages, folder, chapter):
+    cells = pages[folder / f"_build/html/notebooks/{chapter}.html"].select(".tag_live")
+    drawing = [cell for cell in cells if "plt.show()" in cell.pre.text]
+    assert drawing and all(cell.select(".tl-caption + .tl-figure") for cell in drawing)
+
+
 def test_a_downloaded_notebook_is_whole_and_holds_its_figures(folder):
     for chapter in CHAPTERS:
         path = folder / f"_build/html/_sources/notebooks/{chapter}.ipynb"

@@ -72,6 +72,7 @@ def build(root: Path, out: Path, profile: str = "quick", only: str | None = None
     With ``only``, one chapter is run, and the others show their code and prose without results.
     """
     os.environ.update(TOKENLAWS_PROGRESS="0", TOKENLAWS_SITE="1")
+    os.environ.pop("MPLBACKEND", None)  # with any backend but Jupyter's, a lesson shows no figure
     out.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(out / "lock"):
         done = [_executed(one, out / "executed", profile) for one in paths.chapters(root, only)]
