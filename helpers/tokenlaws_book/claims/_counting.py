@@ -65,7 +65,7 @@ def b1(run: Record | None = None) -> Finding:
         f"exponents are within {word_counts.ROUGHLY} of 1, and 20 Newsgroups is the nearest in "
         "four draws of five. Holds if every setting passes. Under conditions if one does.",
         verdict(tried.passes.all(), tried.passes.any()),
-        "01_zipf_primer#sizes",
+        "01_zipf_primer#settings-passed",
         "" if tried.passes.all() else condition,
     )
 

@@ -6,11 +6,12 @@ here on fresh draws, against tolerances that were fixed before those draws were 
 """
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from tokenlaws_book.records import Record
 from tokenlaws_book.studies import subsets
 
 DEPTH = 10_000
@@ -76,8 +77,10 @@ def deepest(draws: pd.DataFrame) -> pd.DataFrame:
     return draws.groupby("draw").tail(1)
 
 
-def source(run: Any) -> str:
+def source(run: Record) -> str:
     """The source line of a chapter's fresh draws: their number and size, and where from."""
-    labels, size = list(run.about["corpora"]), run.about["parameters"]["subset"]
-    label = next((label for label in labels if label.startswith(subsets.HELD_OUT)), labels[0])
+    corpora = {label: one["corpus"] for label, one in run.sources.items()}
+    held_out = {subsets.HELD_OUT + name for name in corpora.values()}
+    label = max(corpora, key=lambda label: corpora[label] in held_out)  # or else the first
+    size = run.about["parameters"]["subset"]
     return f"{run.label_for(label)}, in draws of up to {size:,} documents"

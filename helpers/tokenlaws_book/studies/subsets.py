@@ -1,6 +1,7 @@
 """Corpus size as an axis: repeated random draws of documents, and the spread between them."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,10 +38,15 @@ def ladder(
             yield {"documents": size, "draw": number}, subset
 
 
-def held_out(source: str, limit: int | None, seed: int) -> corpora.Corpus | None:
-    """The source's test split, named apart from the whole corpus, or None if it has none."""
+def held_out(source: str, limit: int | None, seed: int, **reading: Any) -> corpora.Corpus | None:
+    """The source's test split, named apart from the whole corpus, or None if it has none.
+
+    ``reading`` goes to ``corpora.load``. Where it asks for one split, no other is opened.
+    """
+    if reading.pop("split", None) is not None:
+        return None
     try:
-        docs = corpora.load(source, limit, seed, split="test")
+        docs = corpora.load(source, limit, seed, split="test", **reading)
     except InputError:
         return None
     docs.name, docs.label = HELD_OUT + docs.name, HELD_OUT + docs.label
