@@ -1,16 +1,18 @@
 import csv
 import gzip
 import importlib
+import inspect
 import io
 import json
 import random
 import tracemalloc
 import unicodedata
 
-import datasets
 import fsspec
+import numpy as np
 import pandas as pd
 import pytest
+import zstandard
 
 from tokenlaws import InputError, corpora
 from tokenlaws.corpora import _lines
@@ -37,6 +39,7 @@ FILES = {
     "excel_title.csv": delimited(before=[["Review", ""], ["", ""]]),
     "two_titles.csv": delimited(separator=";", before=[["Content"], ["May, 2024"]]),
     "title_over_one_column.csv": delimited(("text",), before=[["My reviews"]]),
+    "titles_over_one_column.csv": delimited(("text",), before=[["My reviews"], ["Saved in May"]]),
     "comments.csv": delimited(("text",), before=[["# Exported in May"], ["# By hand"]]),
     "broken_heading.csv": delimited(("Rating\n(1-5)", "text")),
     "decomposed.csv": unicodedata.normalize("NFD", delimited()),
@@ -97,6 +100,7 @@ def test_another_encoding_is_a_parameter(tmp_path, encoding):
         ("a.jsonl", '{"name": "row-1", "tokens": ["a", "b"]}', "unclear which column"),
         ("a.csv", "remark\nLovely\ntext\nDull\n", "unclear which column.*line 1.*line 3"),
         ("a.csv", "kind,remark\nquery,How\n\nreview,Good\nquery,Why\n", "unclear which column"),
+        ("a.csv", "How to reach you\nmail\ntext\nmail\n", "unclear which column"),
         ("a.csv", "m,Vm\n1,40\n", "corpora.counts"),
         ("a.json", '[{"text": "a"},\n{"text": ', "not JSON"),
         ("a.jsonl", '[{"role": "user", "content": "Hi"}]', "empty.*role='user'"),
@@ -138,7 +142,7 @@ def test_values_that_look_like_headers_or_quoting(tmp_path, content, docs):
 @pytest.mark.parametrize("compression", [".gz", ".bz2", ".xz", ".zst"])
 def test_a_truncated_file_is_refused(tmp_path, compression):
     with fsspec.open(path := tmp_path / f"a.txt{compression}", "wt", compression="infer") as file:
-        file.writelines(f"line {n}\n" for n in range(60_000))
+        file.writelines(f"line {n}\n" for n in range(30_000))
     path.write_bytes(path.read_bytes()[: 2 * path.stat().st_size // 3])
     with pytest.raises(InputError, match="damaged"):
         corpora.load(path)
@@ -257,6 +261,8 @@ def test_bad_names(arguments, message):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """The real ``datasets`` library, with each Hub id served from local files."""
+    import datasets
+
     monkeypatch.delenv("TOKENLAWS_DATA", raising=False)
     real, calls = datasets.load_dataset, []
 
@@ -272,6 +278,7 @@ def hub(tmp_path, monkeypatch):
     return calls
 
 
+@pytest.mark.slow
 def test_named_corpora_ask_for_the_right_splits(hub):
     assert len(corpora.load("imdb")) == 200 and len(corpora.load("sms_spam")) == 100
     assert [call[::2] for call in hub] == [
@@ -282,6 +289,7 @@ def test_named_corpora_ask_for_the_right_splits(hub):
     assert {doc.split()[0] for doc in corpora.train_test("imdb", 20)[1]} == {"test"}
 
 
+@pytest.mark.slow
 def test_a_streamed_corpus_says_that_it_samples_its_head(hub):
     docs = corpora.load("owner/name", 5, config="en", split="dev")
     assert hub == [("owner/name", "en", "dev", True)]
@@ -290,6 +298,7 @@ def test_a_streamed_corpus_says_that_it_samples_its_head(hub):
         corpora.load("pubmed")
 
 
+@pytest.mark.slow
 def test_a_smaller_sample_of_a_stream_is_the_start_of_a_larger_one(hub):
     whole = corpora.load("owner/name", 500, seed=3)
     assert len(set(whole)) == len(whole) == 100
@@ -298,7 +307,10 @@ def test_a_smaller_sample_of_a_stream_is_the_start_of_a_larger_one(hub):
     assert corpora.load("owner/name", 7, seed=4) != whole[:7]
 
 
+@pytest.mark.slow
 def test_an_unreachable_hub(monkeypatch):
+    import datasets
+
     monkeypatch.delenv("TOKENLAWS_DATA", raising=False)
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
     with pytest.raises(InputError, match="Could not load 'owner/name'.*TOKENLAWS_DATA"):
@@ -308,3 +320,101 @@ def test_an_unreachable_hub(monkeypatch):
 def test_the_data_folder(data):
     docs = corpora.load("sms_spam")
     assert len(docs) == 5574 and "local copy" in docs.label
+
+
+@pytest.mark.slow
+def test_a_hub_data_set_with_pictures_classes_and_nested_text(tmp_path, monkeypatch):
+    import datasets
+
+    picture = {"bytes": b"no picture, so decoding it fails", "path": None}
+    rows = [{"seen": [picture], "mood": n, "a": {"b": f"Row {n}"}} for n in (0, 1, -1)]
+    kinds = {"mood": datasets.ClassLabel(names=["sad", "glad"]), "seen": [datasets.Image()]}
+    features = datasets.Features(kinds | {"a": {"b": datasets.Value("string")}})
+    datasets.Dataset.from_list(rows, features).to_parquet(path := tmp_path / "a.parquet")
+    where = {"split": "train", "streaming": True, "cache_dir": str(tmp_path / "hf")}
+    served = datasets.load_dataset("parquet", data_files=str(path), **where)
+    monkeypatch.setattr(datasets, "load_dataset", lambda *_, **__: served)
+    for source in ("owner/name", path):
+        found = corpora.groups(source, "mood", column="a.b")
+        assert {docs.name: docs for docs in found} == {"sad": ["Row 0"], "glad": ["Row 1"]}
+
+
+def test_sentences_show_which_line_is_the_header(tmp_path):
+    docs = ["It rained on the way to the station.", "We missed the train all the same."]
+    (path := tmp_path / "a.csv").write_text("\n".join(["Diary", "2024", "text", *docs]))
+    assert corpora.load(path) == docs
+
+
+def test_zstd_with_a_long_window_and_several_frames(tmp_path):
+    long = zstandard.ZstdCompressionParameters(window_log=30, enable_ldm=True)
+    packer = zstandard.ZstdCompressor(compression_params=long).compressobj()
+    packed = packer.compress(b"one\n") + packer.flush(zstandard.COMPRESSOBJ_FLUSH_BLOCK)
+    packed += packer.flush()
+    assert zstandard.get_frame_parameters(packed).window_size == 2**30
+    (path := tmp_path / "a.txt.zst").write_bytes(packed + zstandard.compress(b"two\n"))
+    assert corpora.load(path) == ["one", "two"]
+
+
+@pytest.mark.parametrize("ending", ["gz", "gzip", "zst", "snappy"])
+def test_plain_parquet_named_after_its_inner_compression(tmp_path, ending):
+    table = pd.DataFrame({"text": DOCS, "count": 1})
+    table.to_parquet(path := tmp_path / f"a.parquet.{ending}", compression="gzip")
+    assert corpora.load(path) == list(corpora.counts(path).index) == DOCS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reading"),
+    [
+        ("a.csv", 'A title\n\nid,text\n"Your\nid",Say\nragged\n1,Kept', {}),
+        ("a.jsonl", '{"about": "this file"}\nnot JSON\n{"text": "Kept"}', {}),
+        ("a.json", '["a", "b", "Kept"]', {}),
+        ("a.md", "a\nb\nKept", {}),
+        *(("a.txt", "a\n\nKept", {"unit": unit}) for unit in ("line", "paragraph", "file")),
+    ],
+)
+def test_skipping_rows(tmp_path, name, content, reading):
+    (tmp_path / name).write_text(content)
+    docs = corpora.load(tmp_path / name, skip_rows=2, **reading)
+    assert docs == ["Kept"] and "2 row(s) passed over, as asked" in docs.notes
+
+
+@pytest.mark.parametrize(
+    ("marked", "plain"),
+    [
+        ("one<br />two<p>three</p>", "one two three"),
+        ('<a href="x>y">un</a><b>done</b> &amp; Jo&#39;s', "undone & Jo's"),
+        ("<style>p {}</style><script>a<b</script><!-- no -->&lt;br&gt;", "<br>"),
+        ("<![if x]>a <![ b", "a <![ b"),
+        *((text, text) for text in ("p<0.05 and n > 3", "I <3 AT&T", "if a<b then")),
+    ],
+)
+def test_removing_html(tmp_path, marked, plain):
+    (path := tmp_path / "a.txt").write_text(f"{marked}\n<hr>")
+    assert corpora.load(path, strip_html=True) == [plain] and corpora.load(path)[0] == marked
+
+
+def test_half_a_character_is_replaced(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('"whole \\ud83d\\ude00"\n"cut \\ud83d"')
+    docs = corpora.load(path)
+    assert docs == ["whole \U0001f600", "cut \ufffd"]
+    assert docs.notes == ["1 broken character(s) replaced"]
+
+
+def test_train_test_takes_reading_options_and_numpy_integers(tmp_path, monkeypatch):
+    (tmp_path / "mine").mkdir()
+    for split in ("train", "test"):
+        table = pd.DataFrame({"a": "no", "b": [f"{split} {n}" for n in range(50)]})
+        table.to_parquet(tmp_path / "mine" / f"{split}.parquet")
+    monkeypatch.setenv("TOKENLAWS_DATA", str(tmp_path))
+    train, test = corpora.train_test("mine", np.int64(20), np.int32(1), column="b")
+    assert (train, test) == corpora.train_test("mine", 20, 1, column="b", split=None)
+    assert (len(train), len(test), test[0][:4], test.column) == (20, 20, "test", "b")
+    train, test = corpora.train_test("mine", column="b", split="test")
+    assert (len(train), len(test), train[0][:4], train.column) == (45, 5, "test", "b")
+    with pytest.raises(InputError, match="Did you mean 'column'"):
+        corpora.train_test("mine", colum="b")
+
+
+@pytest.mark.parametrize("reader", [corpora.load, corpora.stream])
+def test_the_reading_options_are_listed(reader):
+    assert tuple(inspect.getfullargspec(reader).kwonlyargs) == corpora.READING

@@ -1,6 +1,9 @@
 """Workbooks, Markdown, conversations, labels, and lists of counts."""
 
+import io
 import json
+import re
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -178,6 +181,12 @@ def test_groups(tmp_path, name):
         ("a.tfl", "k\tf\ttype\n1\t1200\tthe\n2\t7\tNA\n3\t7\t1984\n"),
         ("a.csv", "Wort;Anzahl\nthe;1000\nNA;7\nthe;200\n1984;7\nnone;0\n"),
         ("a.csv", "word,n\nthe,1.2E+03\n  \nNA,7\n1984,7\nTotal,1214\n"),
+        ("r.csv", '"","Var1","Freq"\n"1","the",1200\n"2","NA",7\n"3","1984",7\n'),
+        ("r.txt", '"word" "n"\n"1" "the" 1200\n"2" "NA" 7\n"3" "1984" 7\n'),
+        ("r.txt", '"Wort" "Anzahl"\n"1" "the" 1200\n"2" "NA" 7\n"3" "1984" 7\n'),
+        ("r.tsv", "Var1\tFreq\n1\tthe\t1200\n2\tNA\t7\n3\t1984\t7\n"),
+        ("r.txt", '"n" "share"\n"the" 1200 0.9\n"NA" 7 0.1\n"1984" 7 0.1\n'),
+        ("a.csv", "share,Wort,count\n0.9,the,1200\n0.1,NA,7\n0.1,1984,7\n"),
         ("a.json", '{"NA": 7, "the": 1200, "1984": 7}'),
     ],
 )
@@ -200,6 +209,7 @@ def test_spectra(write):
     [
         ("a 5\nb 4\nc 1.234\n", "line 3"),
         ("a 5\nb 4\nc -1\n", "line 3"),
+        ("word count\nof the 5\nin a 4\n", "line 2"),
         ("word count\na 0.5\n", "line 2"),
         ("Just some prose.\n", "unclear"),
         ("m Vm\n1 999999999999\n", "more than"),
@@ -220,3 +230,34 @@ def test_published_counts(data):
     brown = corpora.counts(data / "reference" / "Brown.spc.txt")
     assert (brown.sum(), len(brown), sum(brown == 1)) == (1_006_770, 45_215, 19_130)
     assert len(corpora.counts(data / "reference" / "moby_dick_word_counts.txt")) == 18_855
+
+
+def test_a_null_among_parquet_counts_names_its_line(tmp_path):
+    pd.DataFrame({"word": [*"abc"], "count": [3, None, 1]}).to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="line 3 .*whole count"):
+        corpora.counts(tmp_path / "a.parquet")
+
+
+def test_formulas_errors_and_escapes_in_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for cell in ["text", "=A3", "#N/A", "Hi _xD83D__xDE00_", "=A1", "=A9"]:
+        book.active.append([cell])
+    book.save(saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(path := tmp_path / "a.xlsx", "w") as new:
+        for name in old.namelist():  # two of the formulas get results, as Excel stores them
+            xml = re.sub(
+                r"><f>A1</f>.*?</c>", ' t="str"><f>A1</f><v>Shown</v></c>', old.read(name).decode()
+            )
+            new.writestr(name, xml.replace("><f>A9</f>", ' t="str"><f>A9</f>'))
+    docs = corpora.load(path)
+    assert docs == ["Hi \U0001f600", "Shown"]
+    assert [note[:20] for note in docs.notes[:2]] == [
+        "1 formula(s) with no",
+        "1 cell(s) with an er",
+    ]
+
+
+def test_numbered_groups_carry_the_name_of_their_column(write):
+    path = write("a.csv", "text,arm\na,1\nb,2")
+    assert [group.name for group in corpora.groups(path, 2)] == ["arm 1", "arm 2"]
+    assert corpora.groups(path, "2", column=1, header=False)[0].name == "column 2: 1"

@@ -17,6 +17,7 @@ from tokenlaws.corpora._options import Options, Row
 from tokenlaws.corpora._sampling import HEAD_FACTOR
 from tokenlaws.corpora._sources import Location, Source, data_files, has_test_split, open_source
 from tokenlaws.support.errors import InputError, check_choice, check_integer
+from tokenlaws.support.flags import verbatim
 
 __all__ = [
     "READING",
@@ -64,7 +65,22 @@ def stream(
     skip_rows: int = 0,
     strip_html: bool = False,
 ) -> Stream:
-    """The first ``limit`` documents, read lazily. Arguments are those of :func:`load`."""
+    """Read documents one at a time, for a corpus that is too large to hold.
+
+    Args:
+        source: As for :func:`load`.
+        limit: Stop after this many documents. None reads all.
+        split, config, column, unit, encoding, format, header, role, sheet, skip_rows, strip_html:
+            The reading options of :func:`load`.
+
+    Returns:
+        The documents in stored order, to be read once.
+
+    Example:
+        >>> from tokenlaws import corpora, words
+        >>> words.count(corpora.stream("sotu", limit=100)).index[0]
+        'the'
+    """
     if limit is not None:
         check_integer("limit", limit, least=1)
     options = Options(
@@ -103,7 +119,9 @@ def load(
         seed: Seeds the sample. None takes the first rows instead.
         split: One split. The default is all of a named corpus, or ``train`` for a Hub id.
         config: The configuration of a Hub data set.
-        column: The text column, where it has no usual name; or its number, counted from 1.
+        column: The text column, where it has no usual name; or its number, counted from 1; or,
+            in JSON, Parquet and Hub rows, a JMESPath expression such as ``choices[].text``, of
+            which each string is a document. A real column's name wins.
         unit: What a document is in plain text: ``line``, ``paragraph`` or ``file``.
         encoding: The encoding of text files.
         format: What a file is, whatever its ending: ``txt``, ``md``, ``csv``, ``tsv``, ``xlsx``,
@@ -111,10 +129,21 @@ def load(
         header: False for a table whose first row is data.
         role: Whose turns to read from conversations, or ``all``. The default is ``assistant``.
         sheet: The sheet of a workbook. The default is the first.
+        skip_rows: Leave out this many rows at the start of each file or split: rows below a table's
+            header, records, or lines of plain text.
+        strip_html: Remove HTML tags, comments, scripts and styles, and read ``&amp;`` as ``&``.
+
+    Returns:
+        A list of documents, with their ``label`` and the reader's ``notes``.
 
     Raises:
         InputError: The corpus is unknown, unreachable, unreadable, empty, or larger than two
             billion characters.
+
+    Example:
+        >>> from tokenlaws import corpora
+        >>> corpora.load("sotu", limit=100, seed=None)
+        <Corpus sotu (State of the Union paragraphs; first 100 documents)>
     """
     options = Options(
         MAX_CHARACTERS, column, unit, encoding, format, header, role, sheet, skip_rows, strip_html
@@ -130,8 +159,28 @@ def groups(
 ) -> list[Corpus]:
     """One corpus for each value in a table's column ``by``, in order of those values.
 
-    The other arguments are those of :func:`load`. ``limit`` samples the table as a whole. Values
-    that differ only in case, width or a final full stop are one value.
+    Values that differ only in case, width or a final full stop are one value.
+
+    Args:
+        source: As for :func:`load`.
+        by: The column of labels: its name, its number or a JMESPath expression. Where it runs
+            through the same list as ``column``, as ``posts[].author`` and ``posts[].text`` do, each
+            item's text gets that item's label.
+        limit: Sample this many documents from the table as a whole.
+        seed: Seeds the sample. None takes the first rows instead.
+        **reading: The reading options of :func:`load`.
+
+    Returns:
+        The corpora, each named by its value. A number follows the column's name: ``stars 5``.
+
+    Example:
+        >>> import pathlib, tempfile
+        >>> from tokenlaws import corpora
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "reviews.csv")
+        ...     _ = path.write_text("stars,text\\n5,Lovely\\n1,Dull\\n5,Fine")
+        ...     {docs.name: list(docs) for docs in corpora.groups(path, by="stars")}
+        {'stars 1': ['Dull'], 'stars 5': ['Lovely', 'Fine']}
     """
     _check_reading(reading)
     split, config = reading.pop("split", None), reading.pop("config", None)
@@ -144,9 +193,11 @@ def groups(
         found[spelt[value]].append(doc)
     options.tally(f"row(s) with no value for {by!r} passed over", len(found.pop("", [])))
     if not found:
-        raise InputError(f"by={by!r} names a column of {opened.name} that is empty.")
+        raise InputError(f"by={by!r} names a column of {verbatim(opened.name)} that is empty.")
     origin = f"{opened.name}, {opened.origin}, {size} rows"
-    names = {value: value if any(map(str.isalpha, value)) else f"{by} {value}" for value in found}
+    column = str(options.by_read if str(by).isdigit() else by).strip()
+    column = f"column {by}:" if column.isdigit() or not column else column
+    names = {v: v if any(map(str.isalpha, v)) else f"{column} {v}" for v in found}
     return [
         Corpus(
             docs,
@@ -179,6 +230,9 @@ def counts(
         column: The column of counts, where it has no usual name; or its number, counted from 1.
         encoding: The encoding of a text file.
         sheet: The sheet of a workbook.
+
+    Returns:
+        The counts above 0, by word if the file has words.
     """
     if not (file := Path(path).expanduser()).is_file():
         raise InputError(f"Counts are read from one file, and {os.fspath(path)!r} is none.")
@@ -220,8 +274,8 @@ def _take(
 
 def _too_large(name: str) -> InputError:
     return InputError(
-        f"{name} is over {MAX_CHARACTERS:,} characters, too much to hold in memory. Take a sample "
-        "with limit=..., or read it with corpora.stream."
+        f"{verbatim(name)} is over {MAX_CHARACTERS:,} characters, too much to hold in memory. "
+        "Take a sample with limit=..., or read it with corpora.stream."
     )
 
 
@@ -242,6 +296,16 @@ def train_test(
     A corpus with ``train`` and ``test`` splits gives up to ``limit`` documents of each. From any
     other, ``limit`` documents are drawn and a tenth is held out. A held-out document that repeats
     a training document word for word is left out.
+
+    Args:
+        source: As for :func:`load`.
+        limit: How many documents to draw. None takes all.
+        seed: Seeds the sample and the order.
+        **reading: The reading options of :func:`load`. With ``split``, both parts come from that
+            split, of which a tenth is held out.
+
+    Returns:
+        The training documents and the held-out ones.
     """
     check_integer("seed", seed)
     _check_reading(reading)
@@ -262,14 +326,23 @@ def train_test(
     seen, before = set(train), len(test)
     test[:] = [doc for doc in test if doc not in seen]
     if not test:
-        raise InputError(f"{train.name} is too small to hold any documents out. Use more text.")
+        raise InputError(
+            f"{verbatim(train.name)} is too small to hold any documents out. Use more text."
+        )
     if len(test) < before:
         test.notes.append(f"{before - len(test):,} repeat(s) of training documents left out")
     return train, test
 
 
 def table(name: str) -> pd.DataFrame:
-    """Every column of ``NAME/*.parquet`` under ``TOKENLAWS_DATA``, for a corpus with labels."""
+    """Every column of ``NAME/*.parquet`` under ``TOKENLAWS_DATA``, for a corpus with labels.
+
+    Args:
+        name: The folder's name.
+
+    Returns:
+        The rows of all its files, in order of the files' names.
+    """
     if not (files := data_files(name)):
         raise InputError(f"Set TOKENLAWS_DATA to a folder that has {name}/*.parquet.")
     return pd.concat(map(pd.read_parquet, files), ignore_index=True)

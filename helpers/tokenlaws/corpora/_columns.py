@@ -16,6 +16,17 @@ _IDENTIFIER = re.compile(
 )
 
 
+class NoText(InputError):
+    """The text is not where it was sought. A reader of records can say where it is."""
+
+    def __init__(self, problem: str, advice: str = "") -> None:
+        super().__init__(f"{problem} {advice}".rstrip())
+        self.problem = problem
+
+    def advised(self, advice: str) -> InputError:
+        return InputError(f"{self.problem} {advice}" if advice else str(self))
+
+
 def is_identifier(name: str) -> bool:
     """Whether a column's name marks an id or an index."""
     return bool(_IDENTIFIER.fullmatch(name.strip()))
@@ -32,7 +43,8 @@ def matches(names: Sequence[str], wanted: str | int | None) -> list[int]:
     return []
 
 
-def _find(names: Sequence[str], wanted: str | int | None) -> list[int]:
+def find(names: Sequence[str], wanted: str | int | None) -> list[int]:
+    """As :func:`matches`, or failing that the column of that number, counted from 1."""
     if isinstance(wanted, str | None) and (found := matches(names, wanted)):
         return found
     return [int(str(wanted)) - 1] if str(wanted) in map(str, range(1, len(names) + 1)) else []
@@ -44,7 +56,7 @@ def _listed(names: Sequence[str]) -> str:
 
 def text_column(names: Sequence[str], options: Options, textual: Sequence[str] = ()) -> int:
     """The position of the text column: as asked, by a usual name, or the only ``textual`` one."""
-    found = _find(names, options.column)
+    found = find(names, options.column)
     textual = [name for name in textual if not is_identifier(name) and name != options.by]
     if not found and options.column is None and len(textual) == 1:
         found = [list(names).index(textual[0])]
@@ -57,7 +69,7 @@ def text_column(names: Sequence[str], options: Options, textual: Sequence[str] =
             advice = "Name one with column=.... Read a table of counts with corpora.counts."
         if not options.header:
             raise InputError(f"{problem}. Give column=..., a number from 1 to {len(names)}.")
-        raise InputError(f"{problem}. The header reads: {_listed(names)}. {advice}")
+        raise NoText(f"{problem}. The columns are: {_listed(names)}.", advice)
     name = names[found[0]]
     options.columns_read[name] = None
     if options.header and name.strip().casefold() not in ("text", str(options.column).casefold()):
@@ -69,8 +81,9 @@ def label_column(names: Sequence[str], options: Options) -> int | None:
     """The position of the column ``by``, if one was asked for."""
     if options.by is None:
         return None
-    if len(found := _find(names, options.by)) != 1:
+    if len(found := find(names, options.by)) != 1:
         raise InputError(f"by={options.by!r} must name one of the columns: {_listed(names)}.")
+    options.by_read = names[found[0]]
     return found[0]
 
 

@@ -1,13 +1,14 @@
 """Documents that know where they came from: as a list, or one at a time."""
 
 import hashlib
-import unicodedata
 from collections.abc import Iterable, Iterator
+from unicodedata import normalize
 
-from tokenlaws.corpora import _html
+from tokenlaws.corpora import _html, _offers
 from tokenlaws.corpora._options import Options, Row
 from tokenlaws.corpora._sources import Source
 from tokenlaws.support.errors import InputError
+from tokenlaws.support.flags import verbatim
 
 
 def _stored(doc: str) -> bytes:
@@ -29,15 +30,8 @@ class Documents:
             if not text or text.isspace():
                 empty += 1
                 continue
-            try:
-                if not (text.isascii() and label.isascii()):
-                    text, label = (unicodedata.normalize("NFC", part) for part in (text, label))
-                    text.encode(), label.encode()
-            except UnicodeEncodeError:
-                raise InputError(
-                    f"{name}: document {self.count + 1:,} holds half of a surrogate pair, which "
-                    "is not a character. Repair or remove it."
-                ) from None
+            if not (text.isascii() and label.isascii()):
+                text, label = (normalize("NFC", self.options.mended(x)) for x in (text, label))
             self.count += 1
             yield text, label
             if self.count == self.limit:
@@ -45,14 +39,20 @@ class Documents:
         if not self.count:
             passed = [note for note in self.options.notes if "passed over" in note or "=" in note]
             why = f" ({'; '.join(passed)})" if passed else ""
-            raise InputError(f"{name} is empty: it holds no text{why}. Choose another corpus.")
+            advice = _offers.advice(self.options.sample) or "Choose another corpus."
+            raise InputError(f"{verbatim(name)} is empty: it holds no text{why}. {advice}")
         if self.options.role and not any(note.endswith(" turn") for note in self.options.notes):
             self.options.note("it holds no conversations, so the role chose nothing")
         self.options.tally("empty row(s) passed over", empty)
 
 
 class Stream:
-    """Documents read one at a time, once. ``label`` and ``fingerprint`` cover those read so far."""
+    """Documents read one at a time, once. ``label`` and ``fingerprint`` cover those read so far.
+
+    Attributes:
+        name: The corpus's short name.
+        notes: What the reader has passed over or decided so far.
+    """
 
     def __init__(self, source: Source, options: Options, limit: int | None = None) -> None:
         self.name, self.notes = source.name, options.notes

@@ -1,20 +1,17 @@
 """Documents from CSV, TSV and Excel files, as spreadsheets and scripts really write them."""
 
 import csv
-import io
 import re
-import warnings
-import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import IO
 
-from tokenlaws.corpora import _header
-from tokenlaws.corpora._columns import as_label, label_column, text_column
+from tokenlaws.corpora import _header, _workbook
+from tokenlaws.corpora._columns import label_column, text_column
 from tokenlaws.corpora._header import SEARCH_LINES, Header, width
-from tokenlaws.corpora._lines import Lines, too_long
+from tokenlaws.corpora._lines import Lines
 from tokenlaws.corpora._options import Options, Row
-from tokenlaws.support.errors import InputError, check_choice
+from tokenlaws.support.errors import InputError
 
 SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"  # a separator that never occurs, so that commas are text
@@ -146,37 +143,11 @@ def read(text: Lines, options: Options) -> Iterator[Row]:
         ) from None
 
 
-def cells(file: IO[bytes], options: Options) -> Iterator[list[str]]:
-    """One sheet of a workbook, as strings. A formula gives the value that it last showed."""
-    import openpyxl
-    from openpyxl.utils.escape import unescape
-
-    try:
-        packed = io.BytesIO(file.read(options.most + 1))
-        if sum(part.file_size for part in zipfile.ZipFile(packed).infolist()) > options.most:
-            raise too_long(options)
-        with warnings.catch_warnings(action="ignore"):  # about styles and other looks
-            book = openpyxl.load_workbook(packed, read_only=True, data_only=True)
-        sheets = {sheet.title: sheet for sheet in book.worksheets}
-        name = next(iter(sheets)) if options.sheet is None else str(options.sheet)
-        check_choice("sheet", name, sheets)
-        if len(sheets) > 1 and options.sheet is None:
-            others = ", ".join(map(repr, list(sheets)[1:9]))
-            options.note(f"the sheet {name!r} read; sheet=... chooses another: {others}")
-        sheets[name].reset_dimensions()  # some programs state too few rows
-        for row in sheets[name].iter_rows(values_only=True):
-            yield [unescape(cell) if isinstance(cell, str) else as_label(cell) for cell in row]
-    except InputError:
-        raise
-    except Exception as error:  # zipfile, the XML parser and openpyxl share no base class
-        raise OSError(f"it is not an Excel workbook ({error})") from None
-
-
 def read_workbook(file: IO[bytes], options: Options) -> Iterator[Row]:
     """The rows of an Excel sheet. The text may be on another, so an error names the others."""
     before = len(options.notes)
     try:
-        yield from _sheet(cells(file, options), options)
+        yield from _sheet(_workbook.cells(file, options), options)
     except InputError as error:
         sheets = [f" This is {note}." for note in options.notes[before:] if "sheet=" in note]
         raise InputError(f"{error}{''.join(sheets)}") from None

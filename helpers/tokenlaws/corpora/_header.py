@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 from tokenlaws.corpora._columns import is_identifier, matches
 from tokenlaws.corpora._options import Options
@@ -35,6 +36,15 @@ def _could_follow(row: list[str], above: Sequence[list[str]]) -> bool:
     return not widest or (set_apart and not any(cell.strip().isdigit() for cell in row))
 
 
+def _heads_prose(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether sentences follow a cell such as "text". Were it a value, they would be short."""
+    for place in matches(row, None):
+        sizes = [len(cells[place].encode()) for cells in below if width(cells[place : place + 1])]
+        if sizes and median(sizes) >= 20:
+            return True
+    return False
+
+
 def _may_be_data(row: list[str], above: Sequence[list[str]]) -> bool:
     """Whether the rows above could as well be a header and documents, which would then be lost."""
     filled = [cells for cells in above if width(cells)]
@@ -42,6 +52,8 @@ def _may_be_data(row: list[str], above: Sequence[list[str]]) -> bool:
         return False
     title = filled[0][0].strip()
     if title.startswith("#") or ":" in title:  # a comment, or "Exported: 1 May"
+        return False
+    if len(row) == 1 and row[0].strip().casefold() == "text" and all(" " in c[0] for c in filled):
         return False
     told_apart = not title.isidentifier() or any(is_identifier(cell) for cell in row if cell)
     return bool(width(above[-1])) or not told_apart
@@ -52,7 +64,8 @@ def candidates(rows: Sequence[list[str]], ends: Sequence[int], separator: str) -
     for i, row in enumerate(rows):
         if width(row) and _could_follow(row, rows[:i]):
             fits = len(next(filter(width, rows[i + 1 :]), row)) == len(row)
-            yield Header(row, separator, (0, *ends)[i], ends[i], fits, _may_be_data(row, rows[:i]))
+            doubt = _may_be_data(row, rows[:i]) and not _heads_prose(row, rows[i + 1 :])
+            yield Header(row, separator, (0, *ends)[i], ends[i], fits, doubt)
 
 
 def choose(rows: list[Header], options: Options) -> Header:

@@ -5,29 +5,70 @@ import gzip
 import io
 import lzma
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
+import zstandard
 
 from tokenlaws.corpora._options import Options
 from tokenlaws.support.errors import InputError
+from tokenlaws.support.flags import verbatim
+
+
+class _Zstandard(io.RawIOBase):
+    """The package's own reader takes a truncated file for whole, and Arrow's refuses ``--long``."""
+
+    def __init__(self, path: Path) -> None:
+        self._pieces, self._left = self._unpack(path), memoryview(b"")
+
+    @staticmethod
+    def _unpack(path: Path) -> Generator[bytes, None, None]:
+        frames, frame = zstandard.ZstdDecompressor(max_window_size=2**31), None
+        with path.open("rb") as file:
+            rest = b""
+            while packed := rest or file.read(1024):  # which unpack to 32 MB at most
+                frame = frame or frames.decompressobj()
+                try:
+                    yield frame.decompress(packed)
+                except zstandard.ZstdError as error:
+                    raise OSError(error) from None
+                rest, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+        if frame:
+            raise EOFError("the compressed data ends early")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._left = self._left or memoryview(next(filter(None, self._pieces), b""))
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left = self._left[:size], self._left[size:]
+        return size
+
+    def close(self) -> None:
+        self._pieces.close()
+        super().close()
+
 
 COMPRESSION: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    # The zstandard package would read a truncated file as if it were whole.
-    ".zst": lambda path: pa.input_stream(path, compression="zstd"),
+    ".zst": lambda path: io.BufferedReader(_Zstandard(path)),
 }
 LONG = 20_000_000
 """A document of more characters is read on only once its file is known to be within the limit."""
 
 
 def stored(path: Path) -> IO[bytes]:
-    """A file's bytes, beneath any compression."""
+    """A file's bytes, beneath any compression. Many tools call plain Parquet ``.parquet.gz``."""
+    if path.suffix.lower() in COMPRESSION:
+        with path.open("rb") as file:
+            if file.read(4) == b"PAR1":
+                return io.FileIO(path)
     return COMPRESSION.get(path.suffix.lower(), io.FileIO)(path)
 
 
@@ -38,13 +79,15 @@ def named_errors(path: Path, options: Options) -> Iterator[None]:
         yield
     except UnicodeError:
         raise InputError(
-            f"{path} is not {options.encoding} text. Name its encoding, such as "
+            f"{verbatim(path)} is not {options.encoding} text. Name its encoding, such as "
             "encoding='cp1252' or encoding='utf-16'."
         ) from None
+    except RecursionError:
+        raise InputError(f"{verbatim(path)} is nested too deeply to be read.") from None
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{verbatim(path)}: {error}") from None
     except (OSError, EOFError, pa.ArrowException, zlib.error, lzma.LZMAError) as error:
-        raise InputError(f"{path} cannot be read, or is damaged: {error}") from None
+        raise InputError(f"{verbatim(path)} cannot be read, or is damaged: {error}") from None
 
 
 def too_long(options: Options) -> InputError:

@@ -1,9 +1,10 @@
 """What every reader shares: how to read, and what it has to report."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -25,12 +26,20 @@ ENDINGS = {
     ".markdown": "md",
     ".xlsx": "xlsx",
 }
+_SURROGATE = re.compile("[\ud800-\udfff]")
 FORMATS = tuple(dict.fromkeys(ENDINGS.values()))
 
 
 @dataclass
 class Options:
-    """The arguments of ``corpora.load`` that reach a reader. ``most`` is its size limit."""
+    """The arguments of ``corpora.load`` that reach a reader, and what it reports.
+
+    Attributes:
+        most: The size limit.
+        columns_read: The columns or expressions that gave text, in order.
+        by_read: The name of the column that gave labels.
+        sample: The first records of the latest file, in which to look for text if none is found.
+    """
 
     most: int
     column: str | int | None = None
@@ -44,6 +53,8 @@ class Options:
     strip_html: bool = False
     by: str | int | None = None
     columns_read: dict[str, None] = field(default_factory=dict)
+    by_read: str | None = None
+    sample: list[Any] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _tallies: dict[str, tuple[int, int]] = field(default_factory=dict)
 
@@ -75,6 +86,16 @@ class Options:
         rest = iter(rows)
         self.tally("row(s) passed over, as asked", sum(1 for _ in islice(rest, self.skip_rows)))
         return rest
+
+    def mended(self, text: str) -> str:
+        """The text with surrogate pairs joined, and U+FFFD for a half of one, as a cut leaves."""
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+            text, broken = _SURROGATE.subn("\ufffd", text)
+            self.tally("broken character(s) replaced", broken)
+        return text
 
     def note(self, remark: str) -> None:
         if remark not in self.notes:

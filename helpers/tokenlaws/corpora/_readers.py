@@ -11,18 +11,20 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from pathlib import Path
 
-from tokenlaws.corpora import _delimited, _records
+from tokenlaws.corpora import _delimited, _json, _parquet
 from tokenlaws.corpora._lines import COMPRESSION, Lines, named_errors, stored
 from tokenlaws.corpora._options import ENDINGS, FORMATS, Options, Row
 from tokenlaws.support.errors import InputError
+from tokenlaws.support.flags import verbatim
 
 _COUNTED = re.compile(r"\s*(?:\S+[\s,;]+(\d+)|(\d+)(?:[\s,;]+\S+)?)\s*")
+_PACKED_PARQUET = re.compile(r"\.parquet\.(gzip|snappy|zstd|br|lz4)$", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"---\n\w[\w -]*:.*?\n---\n", re.DOTALL)
 
 
 def file_format(path: Path) -> str | None:
     """The format that the file's ending names, beneath any compression; None if unknown."""
-    if path.suffix.lower() in COMPRESSION:
+    if path.suffix.lower() in COMPRESSION or _PACKED_PARQUET.search(path.name):
         path = path.with_suffix("")
     return ENDINGS.get(path.suffix.lower())
 
@@ -36,10 +38,10 @@ def read(path: Path, options: Options) -> Iterator[Row]:
                 "unknown kind of file. State it with format='txt', or as one of "
                 f"{', '.join(FORMATS[1:])}."
             )
-        if kind == "parquet" and path.suffix.lower() == ".zst":
-            raise InputError("Parquet cannot be read inside .zst. Decompress it first.")
         if kind in _BINARY:
             with stored(path) as file:
+                if kind == "parquet" and not file.seekable():
+                    raise InputError("Parquet cannot be read inside .zst. Decompress it first.")
                 yield from _BINARY[kind](file, options)
             return
         text = Lines(path, options)
@@ -70,7 +72,7 @@ def _plain(text: Lines, options: Options) -> Iterator[Row]:
     _has_no_columns(options)
     if _looks_counted([line[:200] for line in islice(text.apart(), 1, 30) if line.strip()]):
         remark = "looks like a frequency list, but was read as text. Read it with corpora.counts"
-        warnings.warn(f"{text.path.name} {remark}.", stacklevel=2)
+        warnings.warn(f"{verbatim(text.path.name)} {remark}.", stacklevel=2)
         options.note(f"it {remark}")
     if options.unit == "file":
         yield _whole(text, options), ""
@@ -108,12 +110,12 @@ def _markdown(text: Lines, options: Options) -> Iterator[Row]:
     options.note(f"one document per {'file' if whole else 'paragraph'}")
 
 
-_BINARY = {"parquet": _records.read_parquet, "xlsx": _delimited.read_workbook}
+_BINARY = {"parquet": _parquet.read, "xlsx": _delimited.read_workbook}
 _TEXTUAL = {
     "txt": _plain,
     "md": _markdown,
     "csv": _delimited.read,
     "tsv": _delimited.read,
-    "json": _records.read_json,
-    "jsonl": _records.read_lines,
+    "json": _json.read,
+    "jsonl": _json.read_lines,
 }

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from tokenlaws.corpora import _readers, _records
+from tokenlaws.corpora import _hub, _readers
 from tokenlaws.corpora._options import ENDINGS, Options, Row
 from tokenlaws.support.errors import InputError, check_choice
+from tokenlaws.support.flags import verbatim
 
 Location = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 # Beside other files, these are more often a README or metadata than text.
@@ -68,17 +69,17 @@ def open_source(source: object, split: str | None, config: str | None, options: 
                 check_choice(f"split of {name}", split, splits)
             chosen = (split,) if split else splits
             streamed = name == "pubmed"
-            rows = _hub(hub_id, config, chosen, streamed, options)
+            rows = _hub.read(hub_id, config, chosen, streamed, options)
             return Source(name, f"Hub {hub_id}, {'+'.join(chosen)}", rows, streamed)
     local = _sotu(options) if source == "sotu" else _local(name, options)
     if local is not None:
         if split is not None or config is not None:
-            raise InputError(f"{name} has no splits or configurations. Leave them out.")
+            raise InputError(f"{verbatim(name)} has no splits or configurations. Leave them out.")
         return local
     path = Path(name)
     is_path = not isinstance(source, str) or _readers.file_format(path)
     if not is_path and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):
-        rows = _hub(name, config, (split or "train",), True, options)
+        rows = _hub.read(name, config, (split or "train",), True, options)
         return Source(name, f"Hub, {config or 'default'}, {split or 'train'}", rows, streamed=True)
     if is_path or re.search(r"[/\\*?.]", name):
         raise InputError(f"No file or folder matches {name!r}. Check the path.")
@@ -159,11 +160,13 @@ def _files(pattern: str, options: Options) -> list[Path]:
         wanted = present - {None, *SIDE_FORMATS} or present - {None}
     if not wanted:
         raise InputError(
-            f"{pattern} holds no file ending in {', '.join(ENDINGS)}. State the kind of its files "
-            "with format='txt' or another."
+            f"{verbatim(pattern)} holds no file ending in {', '.join(ENDINGS)}. State the kind of "
+            "its files with format='txt' or another."
         )
     if others := [file.name for file, kind in kinds.items() if kind not in wanted]:
-        options.note(f"{len(others)} file(s) of other kinds passed over, such as {others[0]}")
+        options.note(
+            f"{len(others)} file(s) of other kinds passed over, such as {verbatim(others[0])}"
+        )
     return [file for file, kind in kinds.items() if kind in wanted]
 
 
@@ -195,23 +198,3 @@ def _listed(paths: Sequence[object], options: Options) -> Source:
     return _source(
         Path(os.path.commonpath(list(files))).name or "files", [*files.values()], options
     )
-
-
-def _hub(
-    hub_id: str, config: str | None, splits: tuple[str, ...], streamed: bool, options: Options
-) -> Iterator[Row]:
-    import datasets
-
-    try:
-        for split in splits:
-            rows = datasets.load_dataset(hub_id, config, split=split, streaming=streamed)
-            yield from _records.documents(((f"row {i}", r) for i, r in enumerate(rows, 1)), options)
-    except InputError as error:
-        raise InputError(f"{hub_id}: {error}") from None
-    except Exception as error:  # datasets, its HTTP client and pyarrow share no base class
-        raise InputError(
-            f"Could not load {hub_id!r} from the Hugging Face Hub ({type(error).__name__}: "
-            f"{' '.join(str(error).split())[:300]}). Check the id, split, config and your "
-            "connection. Without a connection, use corpus='sotu', a file, or set TOKENLAWS_DATA to "
-            "a folder that has NAME/*.parquet."
-        ) from None
