@@ -16,7 +16,21 @@ from tokenlaws.words import _engine
 AWKWARD = [
     *"aAbJΣσİIi'’.:^,;!/|。、，-_=1２ \t\n\r\x0b\x00\x1c\x85\xa0\u2028\u202f\u3000",
     *'\u0301\u030c\u0307\u0338\u00ad\u200d\ufe0f\uff9e™´ﬁ\U0001f600\U00011f04ד"״',
-    *["ΟΔΟΣ", "天气", "很好", "今日は", "カタ", "ฝนตก", "หนัก", "\u0e49", "\u1100", "\u1161"],
+    *[
+        "‘",
+        "ʼ",
+        "l'",
+        "ΟΔΟΣ",
+        "天气",
+        "很好",
+        "今日は",
+        "カタ",
+        "ฝนตก",
+        "หนัก",
+        "\u0e49",
+        "\u1100",
+        "\u1161",
+    ],
 ]
 DOCUMENTS = st.lists(
     st.lists(st.sampled_from(AWKWARD) | st.characters(codec="utf-8"), max_size=25).map("".join),
@@ -86,10 +100,22 @@ def test_only_strings_are_documents(docs):
 
 
 @pytest.mark.filterwarnings("ignore:This text is written without spaces")
+@pytest.mark.slow
+@given(DOCUMENTS, st.integers(1, 3), st.sampled_from([(1, 1), (240, 4), (2**23, 2**19)]))
+def test_the_engine_agrees_with_splitting_each_document(docs, least, sizes):
+    for rule in words.RULES:
+        agree(rule, [*docs, "and three more"], least, sizes)
+
+
+@pytest.mark.filterwarnings("ignore:This text is written without spaces")
 @pytest.mark.parametrize("rule", words.RULES)
-@given(DOCUMENTS, st.integers(1, 3), st.sampled_from([(1, 1), (120, 4), (2**23, 2**19)]))
-def test_the_engine_agrees_with_splitting_each_document(rule, docs, least, sizes):
-    docs = [*docs, "and three more"]
+def test_the_engine_on_every_awkward_pair_and_on_words_around_eight_bytes(rule):
+    pairs = [f"{a}{b}{a}{c}" for a in "aΣ" for b in AWKWARD for c in AWKWARD]
+    sized = [letter * n + end for letter in "aé\x00" for n in range(12) for end in ("", "b")]
+    agree(rule, [*pairs, " ".join(sized), *sized], 1, (2**16, 2**13))
+
+
+def agree(rule, docs, least, sizes):
     found = [words.split(doc, rule) for doc in docs]
     kept = [doc for doc in found if len(doc) >= least]
     with pytest.MonkeyPatch.context() as patch:
@@ -141,3 +167,32 @@ def test_spaced_scripts_keep_the_usual_rule():
 @pytest.mark.parametrize("rule", words.RULES)
 def test_a_capital_dotted_i_is_an_i(rule):
     assert words.split("İzmir I\u0307ZMİR izmir", rule) == ["izmir"] * 3
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("L’homme qu'il n'y a jusqu'à l'été", "l' homme qu' il n' y a jusqu' à l' été"),
+        ("dell'arte un'altra c'è l'11", "dell' arte un' altra c' è l' 11"),
+        ("d'aujourd'hui quelqu'un presqu'île", "d' aujourd'hui quelqu'un presqu'île"),
+        ("don't all's d'you o'clock y'all ma'am", "don't all's d'you o'clock y'all ma'am"),
+    ],
+)
+def test_elision(text, expected):
+    assert words.split(text, "elision") == expected.split()
+
+
+@pytest.mark.parametrize("rule", sorted(set(words.RULES) - {"whitespace"}))
+def test_typesetting_makes_no_new_words(rule):
+    typeset = "can’t can‘t canʼt ﬂuﬀy baﬄe пʼять"
+    assert words.split(typeset, rule) == words.split("can't " * 3 + "fluffy baffle п'ять", rule)
+
+
+def test_quotation_marks_and_glottal_stops_are_not_apostrophes():
+    assert words.split("a ‘word’ haʼ 说‘好") == ["a", "word", "haʼ", "说", "好"]
+
+
+def test_a_result_names_its_rule(speeches):
+    text = words.encode(speeches)
+    assert text.rule == text.sample(9).counts().attrs["rule"] == "delete_punctuation"
+    assert words.count(speeches, "letters").attrs["rule"] == "letters"

@@ -1,8 +1,8 @@
 """Cut documents into words by a named rule, and count or number them.
 
-Every rule first drops invisible hints (soft hyphens, joiners and variation selectors), composes
-accents (NFC) and lower-cases, with Turkish *İ* as *i*. All but ``ascii`` keep combining marks
-inside words.
+Every rule first drops invisible hints (soft hyphens, joiners and variation selectors), spells out
+ligatures (*ﬁ*), reads *‘* and *ʼ* between letters as apostrophes, composes accents (NFC) and
+lower-cases, with Turkish *İ* as *i*. All but ``ascii`` keep combining marks inside words.
 
 ``words``
     Runs of letters and digits, with inner apostrophes: *don't*, *1984*.
@@ -56,7 +56,22 @@ def _checked(doc: object) -> str:
 
 
 def split(text: str, rule: str = "words") -> list[str]:
-    """The words of one text."""
+    """The words of one text.
+
+    Args:
+        text: One string.
+        rule: One of :data:`RULES`.
+
+    Returns:
+        The words, in order.
+
+    Example:
+        >>> from tokenlaws import words
+        >>> words.split("Don’t re-read it!")
+        ["don't", 're', 'read', 'it']
+        >>> words.split("Aujourd'hui l'homme", "elision")
+        ["aujourd'hui", "l'", 'homme']
+    """
     check_choice("word rule", rule, RULES)
     chosen = _rules.RULES[rule]
     return chosen.find(chosen.clean(_checked(text)))
@@ -71,7 +86,11 @@ def _written_in(script: str, docs: Iterable[str]) -> bool:
 def lacks_spaces(docs: Iterable[str]) -> bool:
     """Whether a third or more of the letters belong to scripts written without spaces.
 
-    Judged on the first 2,000 characters of each of the first 500 documents.
+    Args:
+        docs: Documents. Only the first 2,000 characters of each of the first 500 are judged.
+
+    Returns:
+        True for a text such as Chinese or Thai.
     """
     return _written_in(_rules.UNSPACED, docs)
 
@@ -79,14 +98,18 @@ def lacks_spaces(docs: Iterable[str]) -> bool:
 def rule_for(docs: Iterable[str]) -> str:
     """The rule that suits a text's script, judged as by :func:`lacks_spaces`.
 
-    It is ``unicode`` for scripts without spaces and for Hebrew, which has quotation marks inside
-    words. Otherwise it is ``words``.
+    Args:
+        docs: Documents.
+
+    Returns:
+        ``unicode`` for scripts without spaces and for Hebrew, which has quotation marks inside
+        words. Otherwise ``words``.
     """
     check_documents(docs)
     return "unicode" if _written_in(rf"{_rules.UNSPACED}|\p{{Hebrew}}", docs) else "words"
 
 
-def _read(docs: Iterable[str], rule: str) -> tuple[_engine.Reader, Iterator[_engine.Batch]]:
+def _read(docs: Iterable[str], rule: str) -> tuple[_engine.Reader, Iterator[str]]:
     check_documents(docs)
     check_choice("word rule", rule, RULES)
     rest = map(_checked, docs)
@@ -97,16 +120,27 @@ def _read(docs: Iterable[str], rule: str) -> tuple[_engine.Reader, Iterator[_eng
             "Use rule='unicode', or rule='characters'.",
             stacklevel=3,
         )
-    reader = _engine.Reader(_rules.RULES[rule])
-    return reader, reader.batches(chain(head, rest))
+    return _engine.Reader(_rules.RULES[rule]), chain(head, rest)
 
 
 def count(docs: Iterable[str], rule: str = "words") -> pd.Series:
-    """Counts by word, most frequent first, with ties in alphabetical order."""
-    reader, batches = _read(docs, rule)
-    found = np.zeros(0, np.int64)
-    for batch in batches:
-        found = np.pad(found, (0, len(reader) - len(found))) + batch.counts(len(reader))
+    """Count the words of every document.
+
+    Args:
+        docs: Documents, which are read once, so a stream will do.
+        rule: One of :data:`RULES`.
+
+    Returns:
+        Counts by word, most frequent first, with ties in alphabetical order. ``attrs["rule"]``
+        names the rule.
+
+    Example:
+        >>> from tokenlaws import words
+        >>> words.count(["The cat sat.", "The end."]).to_dict()
+        {'the': 2, 'cat': 1, 'end': 1, 'sat': 1}
+    """
+    reader, checked = _read(docs, rule)
+    found = reader.counts(checked)
     if not len(found):
         raise InputError(f"The corpus has no words under the rule {rule!r}. Try another rule.")
     counts = pd.Series(found, pd.Index(reader.vocabulary, name="word"), name="count")
@@ -134,7 +168,11 @@ class Encoded:
     rule: str | None = None
 
     def counts(self) -> pd.Series:
-        """Counts by word, most frequent first."""
+        """Count the words.
+
+        Returns:
+            Counts by word, most frequent first. ``attrs["rule"]`` names the rule.
+        """
         found = tally(self.ids, len(self.vocabulary))
         counts = pd.Series(found, index=pd.Index(self.vocabulary, name="word"), name="count")
         counts = counts[found > 0].sort_values(ascending=False, kind="stable")
@@ -142,7 +180,14 @@ class Encoded:
         return counts
 
     def passages(self, longer_than: int = 1000) -> "Encoded":
-        """Where there are fewer than 100 documents, cut the long ones into runs of 100 words."""
+        """Where there are fewer than 100 documents, cut the long ones into runs of 100 words.
+
+        Args:
+            longer_than: A document of more words than this is cut.
+
+        Returns:
+            The same words, with new ``lengths``.
+        """
         if len(self.lengths) >= 100:
             return self
         edges = np.append(0, np.cumsum(self.lengths))
@@ -150,7 +195,15 @@ class Encoded:
         return replace(self, lengths=np.diff(np.unique(np.concatenate([edges, *cuts]))))
 
     def sample(self, tokens: int, seed: int = 0) -> "Encoded":
-        """Random documents that make exactly ``tokens`` words. The last one is cut to fit."""
+        """Random documents that make exactly ``tokens`` words. The last one is cut to fit.
+
+        Args:
+            tokens: The number of words wanted, up to the number that there are.
+            seed: Seeds the choice of documents.
+
+        Returns:
+            The sample, with the same ``vocabulary``, of which some words may now be absent.
+        """
         check_integer("tokens", tokens, 1, len(self.ids))
         order = np.random.default_rng(seed).permutation(len(self.lengths))
         ends = np.minimum(np.cumsum(self.lengths[order]), tokens)
@@ -164,12 +217,26 @@ def encode(docs: Iterable[str], rule: str = "delete_punctuation", min_words: int
     """Number the words in one pass, reading about 8 million characters at a time.
 
     The defaults are the cleaning of Lai, Randhawa and Sheridan (2023), which drops documents of
-    five words or fewer.
+    five words or fewer. ``encode(docs, "words", min_words=1)`` agrees with :func:`count`.
+
+    Args:
+        docs: Documents, which are read once, so a stream will do.
+        rule: One of :data:`RULES`.
+        min_words: A document with fewer words is dropped.
+
+    Returns:
+        The corpus as numbers, which are given in order of first appearance.
+
+    Example:
+        >>> from tokenlaws import words
+        >>> text = words.encode(["The cat sat.", "The end."], "words", min_words=1)
+        >>> text.ids.tolist(), text.lengths.tolist(), text.vocabulary
+        ([0, 1, 2, 0, 3], [3, 2], ['the', 'cat', 'sat', 'end'])
     """
     check_integer("min_words", min_words, least=1)
-    reader, batches = _read(docs, rule)
+    reader, checked = _read(docs, rule)
     stored, sizes = array("i"), array("q")
-    for batch in batches:
+    for batch in reader.batches(checked):
         found, chunks = batch.ids()
         stored.frombytes(found.tobytes())
         summed = np.bincount(batch.documents - batch.documents[0], chunks).astype(np.int64)

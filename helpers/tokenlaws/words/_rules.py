@@ -1,6 +1,5 @@
 """The word rules. None of them looks across ASCII white space, on which the engine relies."""
 
-import re
 import string
 import unicodedata
 from collections.abc import Callable
@@ -12,7 +11,12 @@ from icu4py.breakers import WordBreaker
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 _WORD_CHARACTER = r"[\p{L}\p{M}\p{N}]"
 _SPACED_CHARACTER = f"[{_WORD_CHARACTER}--{UNSPACED}]"
-_INVISIBLE = re.compile(r"[\u00ad\u200c\u200d\ufe00-\ufe0f\ufeff]")
+_INVISIBLE = ["\u00ad", "\u200c", "\u200d", "\ufeff", *map(chr, range(0xFE00, 0xFE10))]
+_LIGATURES = {c: unicodedata.normalize("NFKC", c) for c in map(chr, range(0xFB00, 0xFB07))}
+_TYPESET = dict.fromkeys(_INVISIBLE, "") | _LIGATURES
+_ALPHABETIC = r"\p{Latin}\p{Greek}\p{Cyrillic}"
+# Elsewhere, U+2018 opens a quotation and U+02BC is a letter.
+_APOSTROPHE = regex.compile(rf"[\u2018\u02bc](?<=[{_ALPHABETIC}].)(?=[{_ALPHABETIC}])")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 _HAS_LETTER = regex.compile(r"[\p{L}\p{N}]").search
 
@@ -34,7 +38,11 @@ _DELETE, _SPACE = _Punctuation(None), _Punctuation(" ")
 def _lower(text: str) -> str:
     if text.isascii():
         return text.lower()
-    composed = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    for mark in filter(text.__contains__, _TYPESET):  # far faster than one pattern
+        text = text.replace(mark, _TYPESET[mark])
+    composed = unicodedata.normalize("NFC", text)
+    if "\u2018" in composed or "\u02bc" in composed:
+        composed = _APOSTROPHE.sub("’", composed)
     return composed.lower().replace("i\u0307", "i")  # Python keeps the dot of Turkish İ as a mark
 
 
@@ -72,15 +80,17 @@ class Rule:
     clean: Callable[[str], str] = _lower
 
 
-# The words that French, and then Italian, cut short before a vowel. English contractions, such as
-# "all's" and "d'you", have no vowel after the apostrophe or are listed.
-_ELIDED = (
-    "[cdjlmnst]|qu|(?:jus|lors|puis|quoi)qu"
-    "|v|gl|un|(?:a|co|da|de|ne|su|que|be)ll|(?:quest|nessun|ciascun|qualcun|alcun|buon|sant|tutt"
-    "|senz|mezz|nient|anch|neanch|ch|com|cos|dov|quand|quant|grand(?='u)"
-    "|(?:ven|tren|quaran|cinquan|sessan|settan|ottan|novan|cen)t)"
+# The words that French and Italian cut short before a vowel or an h.
+_FRENCH = "c d j l m n s t qu jusqu lorsqu puisqu quoiqu"
+_ITALIAN = (
+    "v ch gl un agl dagl degl negl sugl quegl all coll dall dell nell sull quell bell quest nessun "
+    "ciascun qualcun alcun qualch buon sant tutt senz mezz nient anch neanch com cos dov quand "
+    "quant vent trent quarant cinquant sessant settant ottant novant cent"
 )
-_ELISION = rf"(?:{_ELIDED})'(?!(?:you|ye|all|em)\b)(?=[aeiouyhàâäæèéêëìíîïòóôöœùúûü\d])"
+_ELISION = (
+    f"(?:{'|'.join(f'{_FRENCH} {_ITALIAN}'.split())})'"
+    r"(?!(?:you|ye|em)\b)(?=[aeiouyhàâäæèéêëìíîïòóôöœùúûü\d])"  # but not English "d'you"
+)
 _WORD = f"{_WORD_CHARACTER}+(?:'{_WORD_CHARACTER}+)*"
 _STOPS = "!?/|。、"
 _COMMAS = f"{_STOPS},;，"  # ICU keeps these inside a number
