@@ -1,15 +1,15 @@
 """How far tokens are from independent: mutual information at a lag, in nats."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from tokenlaws import entropy
+from tokenlaws import entropy, words
 from tokenlaws.support import progress, seeds
-from tokenlaws.support.errors import InputError, as_list, check_integer
+from tokenlaws.support.errors import InputError, as_list, check_documents, check_integer
 
 __all__ = ["mutual_information"]
 
@@ -47,27 +47,63 @@ def _held_out(ids: NDArray[np.int64], lag: int, size: int) -> tuple[float, float
     return best.mean(), 2.26 * best.std(ddof=1) / np.sqrt(BLOCKS)  # Student's t, 9 degrees
 
 
-def mutual_information(ids: ArrayLike, lags: Sequence[int] = (1,), seed: int = 0) -> pd.DataFrame:
-    """The information that a token gives about the one ``lag`` places on, one row for each lag.
+def _stream(given: Any) -> tuple[NDArray[Any], str | None]:
+    """The ids, and the word rule that made them, if one did."""
+    numbered = getattr(getattr(given, "dtype", None), "kind", "O") in "iu"
+    if isinstance(given, Iterable) and not numbered:
+        check_documents(given)
+        given = list(given)
+        if given and isinstance(given[0], str):
+            given = words.encode(given, "words", min_words=1)
+    return (
+        (given.ids, given.rule) if isinstance(given, words.Encoded) else (np.asarray(given), None)
+    )
 
-    With a large vocabulary most pairs go unseen, and no estimator is unbiased. The columns are:
 
-    ``plugin``
-        From the table of pairs as it is. Much too high.
-    ``shuffled``
-        The plug-in value for the same tokens in random order, where the truth is 0.
-    ``corrected``
-        From bias-corrected entropies (``entropy.shannon``'s ``chao``), less the same quantity
-        for the shuffled tokens. It takes the pairs for independent draws, so long runs of one
-        token inflate it at lags above 1. Where hardly any pair repeats it is unusable, and can
-        be negative.
-    ``held_out``, ``held_out_margin``
-        The gain in log-likelihood on the second half of the stream from a smoothed table of the
-        first half's pairs, with a 95% margin over ten blocks. It errs on the low side.
+def mutual_information(
+    ids: ArrayLike | Iterable[str] | words.Encoded, lags: Sequence[int] = (1,), seed: int = 0
+) -> pd.DataFrame:
+    """The information that a token gives about the one ``lag`` places on, in nats.
+
+    It is H(left) + H(right) - H(pair), and is 0 only if the two are independent. With a large
+    vocabulary most pairs go unseen, and no estimator is unbiased. The bias depends on the length
+    of the stream, so compare streams of equal length.
+
+    Args:
+        ids: One stream of at least 200 token ids, such as ``bpe.encode`` gives. Or a corpus from
+            ``words.encode``. Or documents, which are cut by the rule ``words`` and joined.
+        lags: How many places apart the two tokens are. 1 means neighbours.
+        seed: For the shuffled stream.
+
+    Returns:
+        One row for each ``lag``. ``attrs["rule"]`` is the word rule, if there was one.
+
+        ``plugin``
+            From the table of pairs as it is. Much too high.
+        ``shuffled``
+            The plug-in value for the same tokens in random order, where the truth is 0.
+        ``corrected``
+            From bias-corrected entropies (``entropy.shannon``'s ``chao``), less the same quantity
+            for the shuffled tokens. On streams whose truth is known it errs low, so read it as a
+            lower bound. But it takes the pairs for independent draws, so long runs of one token
+            inflate it at lags above 1. Where hardly any pair repeats it is unusable, and can be
+            negative.
+        ``held_out``, ``held_out_margin``
+            The gain in log-likelihood on the second half of the stream from a smoothed table of
+            the first half's pairs, with a 95% margin over ten blocks. It errs lower still.
+
+    Example:
+        Each of three tokens fixes the next, so it tells ln 3 = 1.10 nats.
+
+        >>> from tokenlaws import dependence
+        >>> found = dependence.mutual_information([0, 1, 2] * 1000)
+        >>> found[["lag", "plugin", "shuffled", "corrected"]].round(2)
+           lag  plugin  shuffled  corrected
+        0    1     1.1       0.0        1.1
     """
-    stream = np.asarray(ids)
+    stream, rule = _stream(ids)
     if stream.ndim != 1 or stream.dtype.kind not in "iu" or len(stream) < 200:
-        raise InputError("Expected one stream of at least 200 whole-number token ids.")
+        raise InputError("Expected one stream of at least 200 whole-number token ids, or words.")
     lags = as_list("lags", lags)
     for lag in lags:
         check_integer("each lag", lag, 1, len(stream) // (4 * BLOCKS))
@@ -80,4 +116,6 @@ def mutual_information(ids: ArrayLike, lags: Sequence[int] = (1,), seed: int = 0
         held_out = _held_out(stream, lag, len(tokens))
         rows.append((lag, plugin, shuffled[0], chao - shuffled[1], *held_out))
     columns = ["lag", "plugin", "shuffled", "corrected", "held_out", "held_out_margin"]
-    return pd.DataFrame(rows, columns=columns)
+    table = pd.DataFrame(rows, columns=columns)
+    table.attrs["rule"] = rule
+    return table

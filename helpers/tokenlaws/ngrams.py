@@ -45,6 +45,21 @@ def kneser_ney(
         held_out: The stream to score.
         order: The n of the n-grams: 2 is a bigram model.
         size: The size of the vocabulary. The default is one more than the largest id.
+
+    Returns:
+        -ln p of each token of ``held_out``. Their mean is the model's loss, and e to that power
+        its perplexity.
+
+    Example:
+        Three tokens go round in a circle. Their counts alone leave ln 3 = 1.10 nats of doubt, and
+        one token of context removes it.
+
+        >>> from tokenlaws import ngrams
+        >>> training, held_out = [0, 1, 2] * 1000, [0, 1, 2] * 100
+        >>> for order in (1, 2):
+        ...     print(f"{ngrams.kneser_ney(training, held_out, order).mean():.2f}")
+        1.10
+        0.00
     """
     check_integer("order", order, 1, 1000)
     training, held_out = _ids("training", training), _ids("held_out", held_out)

@@ -175,13 +175,18 @@ def b10() -> Finding:
         f"characters makes {_series(made.get_group(rule).corrected)}"
         for rule in rules
     )
-    known = run["sources"].query("order == order.max()").set_index("depth").loc[list(DEPTHS)]
+    known = run["sources"].pivot(index="depth", columns="order", values="per_token")
+    sources = (f"{one[100]:.2f} to {one[10_000]:.2f} ({order})" for order, one in known.items())
+    gaps = lineup.arm(run["gaps"]).per_token
+    shares = gaps / lineup.arm(records.load(FOUR)["models"]).unigram_entropy
     return Finding(
         "Deeper tokenisation brings tokens closer to independence",
         "Inferred from attention (section 4.2).",
-        f"At 100, 1,000 and 10,000 merges, neighbouring tokens share {'; and '.join(cases)}. For a "
-        f"Markov source of order {known.order.max()}, the whole dependence is exactly "
-        f"{_series(known.per_token)} nats a token, or {_series(known.per_character)} a character.",
+        f"At 100, 1,000 and 10,000 merges, neighbouring tokens share {'; and '.join(cases)}. "
+        "The estimates err low, so read them as lower bounds. In the paper's favour, what a model "
+        f"gains from the context is {', '.join(f'{share:.0%}' for share in shares)} of a token's "
+        "entropy. From 100 merges to 10,000, the whole dependence in Markov sources of each order "
+        f"goes from {', '.join(sources)} nats a token.",
         f"{real.get_group(RULE).tokens.max() / 1e6:.1f} million tokens of IMDB at each depth under "
         f"the classic rule, and {real.get_group(ACROSS).tokens.max() / 1e6:.1f} across spaces",
         "Passes if the information between neighbours, at equal numbers of tokens, and the gap per "

@@ -76,3 +76,16 @@ def sources(table: pd.DataFrame) -> list[Axes]:
         ax.set_xscale("symlog", linthresh=10, linscale=0.5)
         ax.set(ylabel=f"Dependence (nats {column.replace('_', ' ')})", ylim=0, xlim=0)
     return legend_above(axes, 6)
+
+
+def two_tests(moments: pd.DataFrame, real: pd.DataFrame, created: pd.DataFrame) -> list[Axes]:
+    """The pooled local weight and the information between neighbours, each with its control."""
+    left, right = figures.panels(2, height=3.2)
+    names = {"trained": "real text", "shuffled control": "shuffled tokens"}
+    weights = moments.assign(text=moments.model.map(names)).sort_values(["text", "depth"])
+    figures.lines(weights, "depth", "mean", "text", "x", ax=left, marker="o")
+    left.set(ylabel="Mean local weight", ylim=0, title="The paper's test")
+    pairs = pd.concat([real.assign(text="real text"), created.assign(text="shuffled characters")])
+    figures.lines(pairs, "depth", "corrected", "text", "x", ax=right, marker="o")
+    right.set(ylabel="Information between neighbours (nats)", ylim=0, title="The direct test")
+    return [left, right]

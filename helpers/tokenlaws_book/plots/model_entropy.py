@@ -93,3 +93,17 @@ def lengths(models: pd.DataFrame, table: pd.DataFrame) -> list[Axes]:
         figures.lines(curves, "length", "value", "variable", "x", ax=ax)
         ax.set(xlabel="Sample length (tokens)", ylabel="Nats per token" * (ax is axes[0]))
     return legend_above(axes, 5)
+
+
+def three_entropies(models: pd.DataFrame) -> Axes:
+    """Eq. 17, the unigram entropy and the predictive entropy against depth."""
+    (ax,) = figures.panels(height=3.2)
+    for column, label, colour, dashes in (
+        ("corpus_eq17_stable", "the formula (Eq. 17)", "C1", "--"),
+        ("unigram_entropy", "token counts", "k", ":"),
+        ("predictive", "transformer", "C0", "-"),
+    ):
+        look = {"color": colour, "linestyle": dashes, "label": label, "marker": "o"}
+        figures.lines(models, "depth", column, log="x", ax=ax, **look)
+    ax.set(ylabel="Entropy (nats per token)", ylim=0)
+    return ax

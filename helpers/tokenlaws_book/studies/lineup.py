@@ -11,6 +11,7 @@ import pandas as pd
 
 from tokenlaws.support.errors import InputError, as_list, check_choice, check_integer
 from tokenlaws_book.arms import Arms, choose, settle
+from tokenlaws_book.records import Record
 from tokenlaws_book.studies.boundaries import ACROSS, LABELS, WITHIN
 
 MAIN, REPEAT, SMALL, PUBLIC = "main", "second seed", "1,000 reviews", "GPT-2"
@@ -137,25 +138,30 @@ def arm(table: pd.DataFrame, name: str = MAIN) -> pd.DataFrame:
     return rows.set_index(rows.depth.astype(int).to_numpy())
 
 
+def has(run: Record, table: str) -> bool:
+    """Whether a table has rows of the main arm, which a control or a public model may not leave."""
+    return bool((run[table].arm == MAIN).any())
+
+
 def ordered(table: pd.DataFrame) -> pd.DataFrame:
     """A table with the book's arms first, in the order in which the chapters discuss them."""
     places = {name: place for place, name in enumerate(ORDER)}
     return table.sort_values("arm", key=lambda a: a.map(places), kind="stable", ignore_index=True)
 
 
-def label(run: Any, part: str) -> str:
+def label(run: Record, part: str) -> str:
     """The run's label, with only the corpora that one part used if it was recorded apart."""
     about = run.about.get("arms", {}).get(re.sub(r"\W", "_", part), run.about)
     return run.label_for(*about["corpora"])
 
 
-def source(run: Any, name: str = MAIN) -> str:
+def source(run: Record, name: str = MAIN) -> str:
     """The source line of one arm's results."""
     given = run.about["parameters"] | (run.about["parameters"]["arms"][name] or {})
     return f"{label(run, name)}; evaluated on up to {given['held_out']:,} documents"
 
 
-def all_arms(run: Any) -> str:
+def all_arms(run: Record) -> str:
     """The source line of a table with a row for every arm."""
     return f"{source(run)}, except where an arm sets its own"
 

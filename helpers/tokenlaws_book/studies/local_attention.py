@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tokenlaws_book.records import Record
 from tokenlaws_book.studies import lineup
 from tokenlaws_book.studies.boundaries import LABELS
 from tokenlaws_book.studies.lineup import Model
 
 TRAINED = "trained"
+RAW = "size of the raw scores"
 HEADINGS = {
     "arm": "models",
     "depth": "merges",
@@ -38,7 +40,7 @@ def pooled(moments: pd.DataFrame, quantity: str = "weight") -> pd.DataFrame:
     return moments[(moments.layer == 0) & (moments.quantity == quantity)]
 
 
-def trained(run: Any, table: str = "moments", arm: str = lineup.MAIN) -> pd.DataFrame:
+def trained(run: Record, table: str = "moments", arm: str = lineup.MAIN) -> pd.DataFrame:
     """One arm's rows for its models as the chapters report them."""
     return lineup.arm(run[table][run[table].model == TRAINED], arm)
 
@@ -66,7 +68,7 @@ def steady(moments: pd.DataFrame, quantity: str = "weight") -> pd.DataFrame:
     return heads[["mean", "variance"]].agg(lambda values: (values.diff().iloc[1:] < 0).all())
 
 
-def trends(run: Any) -> pd.DataFrame:
+def trends(run: Record) -> pd.DataFrame:
     """The paper's claim under each ``reading`` of Fig. 7, for each arm that has several depths.
 
     ``mean`` and ``variance`` say whether the pooled value falls at each step. Both fall in
@@ -76,7 +78,7 @@ def trends(run: Any) -> pd.DataFrame:
     readings = {f"weights, Λ = {run.about['parameters']['cutoff']}": (usual, "weight")}
     for name, part in others.groupby("model", sort=False):
         readings[f"weights, {name}"] = part, "weight"
-    readings["size of the raw scores"] = usual, "magnitude"
+    readings[RAW] = usual, "magnitude"
     rows = []
     for name, (moments, quantity) in readings.items():
         for arm, own in moments[moments.quantity == quantity].groupby("arm", sort=False):
@@ -88,7 +90,7 @@ def trends(run: Any) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["arm", "reading", "mean", "variance", "heads", "all_heads"])
 
 
-def summary(run: Any) -> pd.DataFrame:
+def summary(run: Record) -> pd.DataFrame:
     """:func:`trends` in words, with a row for each reading and a column for each arm."""
     rows = lineup.ordered(trends(run))
     falling = {(1, 1): "both", (1, 0): "mean", (0, 1): "variance", (0, 0): "neither"}
@@ -99,7 +101,7 @@ def summary(run: Any) -> pd.DataFrame:
     return rows.pivot_table("found", "reading", "arm", aggfunc="first", sort=False)
 
 
-def beside_direct(run: Any) -> pd.DataFrame:
+def beside_direct(run: Record) -> pd.DataFrame:
     """Each model's mean local weight, beside the information between neighbours and the gap."""
     local = pooled(run["moments"].query("model == @TRAINED"))[[*lineup.KEYS, "mean"]]
     pairs = run["information"].query("lag == 1")[["rule", "depth", "corrected"]]
@@ -110,10 +112,10 @@ def beside_direct(run: Any) -> pd.DataFrame:
     return lineup.ordered(merged).rename(columns=names)
 
 
-def numbers(run: Any) -> dict[str, float]:
-    """Chapter 5's headline numbers, from whichever parts were run."""
+def numbers(run: Record, boundary: str | None = None) -> dict[str, float]:
+    """Chapter 5's headline numbers, from whichever parts were run, under the main ``boundary``."""
     found: dict[str, float] = {}
-    rule = LABELS[run.about["parameters"]["boundary"]]
+    rule = LABELS[boundary or run.about["parameters"]["boundary"]]
     if len(run["gaps"]):
         local = pooled(run["moments"].query("model == @TRAINED")).merge(run["gaps"])
         rows = local.assign(local_weight=local["mean"], gap_per_character=local.per_character)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tokenlaws import bpe, entropy, ngrams
+from tokenlaws_book.records import Record
 from tokenlaws_book.studies import lineup
 from tokenlaws_book.studies.lineup import Model
 
@@ -94,7 +95,7 @@ def summarise_sample(model: Model, ids: Any, score: Any) -> list[dict[str, float
     return [row | per_token(score, generated="predictive", generated_eq16="eq16")]
 
 
-def joined(run: Any) -> pd.DataFrame:
+def joined(run: Record) -> pd.DataFrame:
     """One row for each model: the tables ``models`` and ``sampled``, and whether it ``beats``.
 
     A model beats the 5-gram if its held-out loss is lower.
@@ -110,7 +111,7 @@ def ratios(rows: pd.DataFrame, generated: bool = False) -> pd.DataFrame:
     return rows.assign(**{reading: rows[reading] / rows.predictive for reading in READINGS})
 
 
-def through_training(run: Any) -> pd.DataFrame:
+def through_training(run: Record) -> pd.DataFrame:
     """The ``ratios`` of every snapshot after the first, and its loss ``above`` the 5-gram's."""
     fixed = run["models"][[*lineup.KEYS, "corpus_eq17_stable", "exact_zipf"]]
     rows = ratios(run["progress"].query("step > 0").merge(fixed))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from tokenlaws import bpe
 from tokenlaws.support.errors import check_integer
+from tokenlaws_book.records import Record
 from tokenlaws_book.studies.boundaries import LABELS
 from tokenlaws_book.studies.lineup import Plan
 
@@ -35,7 +36,7 @@ def streams(
         yield depth, ids[:tokens], sum(map(len, docs)) / len(ids)
 
 
-def main(run: Any, table: str) -> pd.DataFrame:
+def main(run: Record, table: str) -> pd.DataFrame:
     """The rows of the main arm's boundary rule, indexed by depth as well."""
     rows = run[table][run[table].rule == LABELS[run.about["parameters"]["boundary"]]]
     return rows.set_index(rows.depth.to_numpy())
