@@ -11,17 +11,17 @@ import numpy as np
 import pandas as pd
 import regex
 
-from tokenlaws import words
+from tokenlaws import heaps, words
 
-LEAST_DOCUMENTS = 10
+LEAST_DOCUMENTS, _LEAST_EFFECTIVE = heaps.LEAST_DOCUMENTS, 5
 MATTERS = 0.01
 """Copies matter where they hold this share of the words."""
 FOLLOWS = {
-    "copies": "the figures that follow leave the copies out",
+    "copies": "the figures that follow leave those out",
+    "nothing else": "too little is left to predict from or compare, and its figures are as given",
     "few": "the margins go by passages, and speak only for these texts, not for others like them",
     "uneven": "the margins are wide, and may still be too narrow",
     "cut": "there is no growth curve, prediction or comparison, and the rest is of the list alone",
-    "backtest": "no prediction is given here, and the one in the table has a wider margin",
     "scripts": "one word rule serves all of it, and its figures are a mixture",
     "markup": "tag names and entities count as words, unless it is read with strip_html=True",
     "numbered": "those numbers count as words, unless it is read with format='tsv', header=False "
@@ -30,6 +30,8 @@ FOLLOWS = {
     "wrapped": "its documents are scraps and its margins too narrow, unless it is read with "
     "unit='paragraph'",
     "elision": "l'homme is one word and homme another, unless it is read with rule='elision'",
+    "backtest": "its prediction has a wider margin, and should not be quoted",
+    "missed": "the margin of its prediction is wider by as much",
 }
 """For each kind of caution, in the order in which they are said, what follows from it."""
 
@@ -102,8 +104,8 @@ def _opening(docs: Sequence[str]) -> tuple[str, str] | None:
     for length in range(12, 0, -1):
         ((start, times),) = Counter(tuple(each[:length]) for each in starts).most_common(1)
         if times >= 0.9 * len(docs) and len(start) == length:
-            same = "word or number" if length == 1 else f"{length} words or numbers"
-            return "alike", f"nearly all documents start with the same {same.replace('12', '12+')}"
+            same = "word, or a number" if length == 1 else f"{length} words, apart from numbers"
+            return "alike", f"nearly all documents start with the same {same}"
     return None
 
 
@@ -133,12 +135,12 @@ def of_copies(name: str, text: words.Encoded, found: pd.DataFrame) -> list[Cauti
 
 def of_documents(name: str, docs: Sequence[str], text: words.Encoded) -> list[Caution]:
     """The other cautions on documents, given their words, not cut into passages."""
-    found, number, longest = [], len(text.lengths), text.lengths.max() / len(text.ids)
+    found, number, shares = [], len(text.lengths), text.lengths / len(text.ids)
     if number < LEAST_DOCUMENTS:
         few = "is only one document" if number == 1 else f"are only {number} documents"
         found.append(("few", f"there {few} to go by"))
-    elif longest > max(0.2, 5 / number):
-        found.append(("uneven", f"one document holds {longest:.0%} of the words"))
+    elif shares @ shares > 1 / _LEAST_EFFECTIVE:
+        found.append(("uneven", f"one document holds {shares.max():.0%} of the words"))
     return [Caution(name, *pair) for pair in (*found, *_of_writing(docs, text.rule))]
 
 

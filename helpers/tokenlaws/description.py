@@ -1,5 +1,6 @@
 """Any corpus's word statistics: Zipf's law, entropy, Heaps' law and the vocabulary to come."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -206,10 +207,30 @@ def forecast(text: Text, seed: int) -> pd.DataFrame:
     """The ``types`` in each ``factor`` times the text, beside the same step tried on a part of it.
 
     ``backtest_error`` is how far off the text's own vocabulary is, when predicted from a part that
-    is smaller by that factor. ``backtest_inside`` is whether that prediction's margin held it.
+    is smaller by that factor. ``backtest_inside`` is whether that prediction's margin held it. If
+    not, the error is added to the margin. ``attrs["doubts"]`` are those of ``heaps.predict``.
     """
-    table = heaps.predict(text.sample, [factor * text.size for factor in FACTORS])
-    tried = heaps.backtest(text.sample, FACTORS, seed).set_index("factor")
+    sample = text.uncut or text.counts
+    ahead = heaps.predict(sample, [factor * text.size for factor in FACTORS])
+    with warnings.catch_warnings(action="ignore", category=heaps.Doubt):  # the same ones again
+        tried = heaps.backtest(sample, FACTORS, seed).set_index("factor")
     tried = tried[["sample", "predicted", "predicted_margin", "error", "inside"]]
-    table = table.set_axis(pd.Index(FACTORS, name="factor")).join(tried.add_prefix("backtest_"))
-    return table.reset_index()
+    table = ahead.set_axis(pd.Index(FACTORS, name="factor")).join(tried.add_prefix("backtest_"))
+    missed = table.backtest_error.abs().where(table.backtest_inside.eq(False), 0).astype(float)
+    table = table.assign(types_margin=table.types_margin + missed * table.types).reset_index()
+    table.attrs = ahead.attrs
+    return table
+
+
+def check_forecast(name: str, table: pd.DataFrame) -> list[cautions.Caution]:
+    """What must be said of a :func:`forecast` whose backtest failed."""
+    missed = table[table.backtest_inside.eq(False)]
+    if "closed" in table.attrs["doubts"]:
+        return [cautions.Caution(name, "backtest", "no word is rare")]
+    if "backtest" in table.attrs["doubts"]:
+        return [cautions.Caution(name, "backtest", "parts of the text fail to predict the whole")]
+    if len(missed):
+        row = missed.iloc[-1]
+        finding = f"a backtest from 1/{row.factor} of the text missed by {row.backtest_error:+.0%}"
+        return [cautions.Caution(name, "missed", finding)]
+    return []

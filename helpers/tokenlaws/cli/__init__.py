@@ -30,4 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InputError, OSError, yaml.YAMLError) as error:
         print(f"tokenlaws: {error}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        print("tokenlaws: interrupted", file=sys.stderr)
+        return 130  # as a shell reports Ctrl-C
     return 0

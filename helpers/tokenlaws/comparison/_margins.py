@@ -75,7 +75,7 @@ def _jackknife(values: Any, text: words.Encoded, blocks: list[Any]) -> Any:
 
 
 def _missed(held: Any, drawn: Any, total: int) -> Any:
-    """The chance that ``drawn`` of ``total`` documents miss all ``held``. They need not be whole."""
+    """The chance that ``drawn`` of ``total`` documents miss all ``held``, whole or not."""
     spare, logs = total - held - drawn + 1, special.gammaln
     chance = logs(total - held + 1) + logs(total - drawn + 1) - logs(total + 1)
     return np.where(spare > 0, np.exp(np.minimum(chance - logs(np.maximum(spare, 1e-9)), 0)), 0)
@@ -158,7 +158,7 @@ def _of_counts(counts: Any, size: int, seed: int) -> pd.DataFrame:
 
 
 def at_size(sample: Any, size: int, seed: int, passages: bool = False) -> pd.DataFrame:
-    """By ``statistic``: its ``value`` in ``size`` words, ``value_margin`` and degrees of ``freedom``.
+    """By ``statistic``: its ``value`` in ``size`` words, ``value_margin`` and ``freedom``.
 
     ``sample`` is counts, or an encoded corpus of at least ten documents or ``passages``.
     """

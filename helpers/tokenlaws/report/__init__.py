@@ -3,16 +3,14 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from tokenlaws import words
-from tokenlaws.report import _inputs
-from tokenlaws.support import cache
+from tokenlaws.report import _inputs, _outputs
 from tokenlaws.support.errors import check_choice, check_integer
-from tokenlaws.support.tables import export as export_table
+from tokenlaws.support.tables import as_csv
 
 __all__ = ["Report", "make"]
 
@@ -22,16 +20,18 @@ class Report:
     """A finished report.
 
     Attributes:
-        summary: Its opening sentences.
+        summary: Its opening paragraphs. Any caution about the input comes before what it affects.
         notes: What was left out or decided in reading, corpus by corpus.
         tables: Every result, by name.
         html: The page. It needs no other file, and runs no script.
+        methods: One paragraph with the facts that a paper would need.
     """
 
     summary: list[str]
     notes: list[str]
     tables: dict[str, pd.DataFrame] = field(repr=False)
     html: str = field(repr=False)
+    methods: str = field(default="", repr=False)
 
 
 def make(
@@ -47,6 +47,8 @@ def make(
     boundary: str = "word",
     bpe_characters: int = 100_000_000,
     tokenizers: Sequence[str] = (),
+    samples: bool = True,
+    command: str | None = None,
     **reading: Any,
 ) -> Report:
     """Measure one corpus or compare several, and write the page.
@@ -57,7 +59,8 @@ def make(
             documents. A bare list of strings is taken for names and paths.
         output: The ``.html`` file to write, if any.
         by: A column of one table. Each of its values makes a corpus.
-        export: A folder in which to write every table as CSV.
+        export: A folder in which to write every table as CSV, each figure as SVG and PDF, and
+            ``methods.txt``.
         limit: The documents to sample from each source.
         seed: Seeds the samples and the intervals.
         rule: One of ``words.RULES``, or ``auto`` for the one that suits each corpus's script.
@@ -65,29 +68,51 @@ def make(
         boundary: BPE's boundary rule.
         bpe_characters: Beyond this many characters, BPE uses a sample of the documents.
         tokenizers: Pretrained tokenisers to score on held-out documents: Hub ids, files or folders.
+        samples: False shows none of the documents on the page. Single words are still shown.
+        command: What the page says made it. The default is this call, without any folders.
         **reading: The keywords of ``corpora.load``. ``format`` may also be ``counts`` or
             ``spectrum``, to read each source with ``corpora.counts``.
 
+    Returns:
+        The summary, the tables and the page.
+
     Raises:
         InputError: An argument or a source cannot be used. Nothing is written.
+
+    Warns:
+        UserWarning: For each caution in the summary, such as copies, markup or a cut list.
+
+    Example:
+        >>> from tokenlaws import corpora, report
+        >>> docs = corpora.load("sotu", limit=200)
+        >>> made = report.make({"odd": docs[::2], "even": docs[1::2]}, merges=50)
+        >>> print(made.summary[0])
+        In ... words each, the vocabularies of odd and even do not clearly differ in size: ...
+        >>> int(made.tables["differences"].clear.sum())
+        0
     """
     check_integer("seed", seed)
     check_choice("rule", rule, ("auto", *words.RULES))
     check_integer("bpe_characters", bpe_characters, 1000)
     named = _inputs.named(sources)
-    _inputs.check_targets([source for _, source in named], output, export)
+    _outputs.check(_inputs.paths(named), output, export)
     read = _inputs.read(named, by, limit, seed, reading)
 
     # These take seconds to import, which a mistyped path should not have to wait for.
+    from tokenlaws import cautions
     from tokenlaws.report import _measure, _page
 
     settings = _measure.Settings(seed, rule, merges, boundary, bpe_characters)
     results = _measure.measure(read, settings, tokenizers)
-    summary, notes, html = _page.render(results, settings)
+    cautions.warn(results.cautions, copies="the summary and the prediction leave copies out")
+    given = {"by": by, "limit": limit, **vars(settings), "samples": samples}
+    given = {name: value for name, value in given.items() if value != make.__kwdefaults__[name]}  # type: ignore[index]
+    command = command or _inputs.as_call(named, given | reading | {"tokenizers": tokenizers})
+    page, left = _page.render(results, settings, command, by, samples), []
     if export is not None:
-        for name, table in results.tables.items():
-            export_table(table, Path(export, f"{name}.csv"))
+        files = {f"{name}.csv": as_csv(table) for name, table in results.tables.items()}
+        files |= page.charts.files() | {"methods.txt": f"{page.methods}\n".encode(errors="replace")}
+        left = _outputs.export(files, export)
     if output is not None:
-        with cache.atomic(Path(output).expanduser()) as draft:
-            draft.write_text(html, encoding="utf-8", errors="replace")
-    return Report(summary, notes, results.tables, html)
+        _outputs.write(output, page.html.encode(errors="replace"))
+    return Report(page.summary, page.notes + left, results.tables, page.html, page.methods)

@@ -1,7 +1,7 @@
-"""Small SVG charts that take their ink from the page.
+"""Small charts: as SVG that takes its ink from the page, and as files for a paper.
 
-They hold none of the user's text. The page's legend has the names, where the browser can shape any
-script.
+They name corpora only if every name is short and in a script that matplotlib's font has. Otherwise
+they number them, and the page's legend has the names, where the browser can shape any script.
 """
 
 import io
@@ -15,12 +15,16 @@ from markupsafe import Markup, escape
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.textpath import TextPath
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullLocator
 
 from tokenlaws import figures
 
 _INK = "#000000"
 _DASHES = {"-": "none", "-.": "8 2 2 2", ":": "2 2"}
+_DRAWABLE = re.compile(r"(?!_)[0-9A-Za-zÀ-ſΑ-Ρα-ωЁА-яё_ .,()+/-]{1,24}").fullmatch
+_LOOK = {"font.size": 9.5, "axes.spines.top": False, "axes.spines.right": False}
+_WIDTH = 3.7
 _THOUSANDS = partial(EngFormatter, sep="")
 
 
@@ -28,7 +32,7 @@ def _short_ticks(axis: Axis) -> None:
     """Label a logarithmic axis 1, 10, 100, 1k; with steps between, if it is short."""
     low, high = axis.get_view_interval()
     axis.set_major_formatter(_THOUSANDS())
-    axis.set_minor_formatter(NullFormatter())
+    axis.set_minor_locator(NullLocator())  # they would take most of the time to draw
     if high < 30 * low:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
 
@@ -39,7 +43,7 @@ def letter(place: int) -> str:
 
 
 class Charts:
-    """Draws tables that have a ``corpus`` column. Each corpus keeps its colour and number."""
+    """Draws tables that have a ``corpus`` column. Each corpus keeps its colour and tag."""
 
     def __init__(self, names: Sequence[str]) -> None:
         colours = figures.colours(range(len(names)), None).values()
@@ -47,7 +51,9 @@ class Charts:
             name: {"color": colour, "linestyle": list(_DASHES)[place // 8]}
             for place, (name, colour) in enumerate(zip(names, colours, strict=True))
         }
-        self._drawn = 0
+        self.numbered = not all(map(_DRAWABLE, names))
+        self.tags = {name: str(n) if self.numbered else name for n, name in enumerate(names, 1)}
+        self._drawn: dict[str, tuple[Callable[[Axes], None], float]] = {}
 
     def swatch(self, name: str) -> Markup:
         colour, dashes = self.looks[name]["color"], _DASHES[self.looks[name]["linestyle"]]
@@ -56,12 +62,34 @@ class Charts:
             'stroke="{}" stroke-dasharray="{}" stroke-width="3"/></svg>'
         ).format(colour.replace(_INK, "currentColor"), dashes)
 
-    def _svg(self, draw: Callable[[Axes], None], alt: str, height: float = 2.8) -> Markup:
-        self._drawn += 1
-        look = {"svg.fonttype": "none", "svg.hashsalt": str(self._drawn), "font.size": 9.5}
-        look |= {"axes.spines.top": False, "axes.spines.right": False}
-        with mpl.style.context(["default", look]):
-            figure, out = Figure((3.7, height), layout="constrained"), io.StringIO()
+    def files(self) -> dict[str, bytes]:
+        """Each chart drawn so far as SVG and as PDF, by file name, with its own legend."""
+        found = {}
+        for name, (draw, height) in self._drawn.items():
+            with mpl.style.context(["default", _LOOK | {"pdf.fonttype": 42, "svg.hashsalt": name}]):
+                figure = Figure((_WIDTH, height))
+                draw(ax := figure.subplots())
+                if len(ax.get_legend_handles_labels()[1]) > 1:
+                    ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+                for kind, dated in (("svg", "Date"), ("pdf", "CreationDate")):
+                    out = io.BytesIO()
+                    figure.savefig(out, format=kind, bbox_inches="tight", metadata={dated: None})
+                    found[f"figure_{name}.{kind}"] = out.getvalue()
+        return found
+
+    def _svg(
+        self,
+        name: str,
+        draw: Callable[[Axes], None],
+        alt: str,
+        height: float = 2.8,
+        left: float = 0.65,
+    ) -> Markup:
+        self._drawn[name] = draw, height
+        with mpl.style.context(["default", _LOOK | {"svg.fonttype": "none", "svg.hashsalt": name}]):
+            figure, out = Figure((_WIDTH, height)), io.StringIO()
+            # Margins in inches. A layout engine would draw everything twice.
+            figure.subplots_adjust(left / _WIDTH, 0.5 / height, 0.95, 1 - 0.1 / height)
             draw(figure.subplots())
             figure.savefig(out, format="svg", transparent=True)
         # What is left out here would repeat ids, restyle the page, or name other sites.
@@ -73,25 +101,36 @@ class Charts:
         )
 
     def lines(
-        self, table: pd.DataFrame, x: str, y: str, labels: tuple[str, str], log: str, **more: str
+        self,
+        key: str,
+        table: pd.DataFrame,
+        x: str,
+        y: str,
+        labels: tuple[str, str],
+        log: str,
+        **more: str,
     ) -> Markup:
         """A line for each corpus. ``dashed`` names a column to draw over it."""
 
         def draw(ax: Axes) -> None:
+            tags = []
             for name, rows in table.groupby("corpus", sort=False):
                 look = self.looks[name] | ({"marker": "o"} if len(rows) == 1 else {})
                 figures.lines(rows, x, y, log=log, labels=False, ax=ax, **look)
+                tags.append((ax.lines[-1], self.tags[name]))
                 if "dashed" in more:
                     ax.plot(rows[x], rows[more["dashed"]], "--", color=_INK, linewidth=0.8)
+            for line, tag in tags:  # only now, or each call above would draw a legend
+                line.set_label(f"Corpus {tag}" if self.numbered else tag)
             ax.set(xlabel=labels[0], ylabel=labels[1])
             for name in log:
                 _short_ticks(getattr(ax, f"{name}axis"))
             if "level" in more:
                 ax.axhline(float(more["level"]), color=_INK, linestyle=":", linewidth=0.8)
 
-        return self._svg(draw, f"{labels[1]} against {labels[0].lower()}")
+        return self._svg(key, draw, f"{labels[1]} against {labels[0].lower()}")
 
-    def beside(self, ours: pd.DataFrame, theirs: pd.DataFrame) -> Markup:
+    def beside(self, key: str, ours: pd.DataFrame, theirs: pd.DataFrame) -> Markup:
         """Bytes a token against entries: a line for our tokeniser, and a letter for each other."""
 
         def draw(ax: Axes) -> None:
@@ -104,20 +143,24 @@ class Charts:
             ax.set(xlabel="Entries", ylabel="Bytes a token")
             _short_ticks(ax.xaxis)
 
-        return self._svg(draw, "Bytes a token against the number of entries")
+        return self._svg(key, draw, "Bytes a token against the number of entries")
 
-    def dots(self, table: pd.DataFrame, label: str) -> Markup:
-        """Each corpus's ``value`` with its interval, by the corpus's number."""
+    def dots(self, key: str, table: pd.DataFrame, label: str) -> Markup:
+        """Each corpus's ``value`` with its interval."""
+        tags = [self.tags[name] for name in table.corpus]
 
         def draw(ax: Axes) -> None:
-            for row in table.itertuples():
-                place, colour = list(self.looks).index(row.corpus), self.looks[row.corpus]["color"]
-                ax.errorbar(
-                    row.value, place + 1, xerr=row.value_margin, fmt="o", color=colour, ms=4
-                )
-            ax.set(xlabel=label, ylabel="Corpus", ylim=(len(self.looks) + 0.6, 0.4))
-            ax.set_yticks(range(1, len(self.looks) + 1))
-            ax.xaxis.set_major_locator(MaxNLocator(4))
+            for place, row in enumerate(table.itertuples()):
+                colour = self.looks[row.corpus]["color"]
+                ax.errorbar(row.value, place, xerr=row.value_margin, fmt="o", color=colour, ms=4)
+            ax.set(xlabel=label, ylabel="Corpus" * self.numbered, ylim=(len(tags) - 0.4, -0.6))
+            ax.set_yticks(range(len(tags)), tags)
+            ax.xaxis.set_major_locator(MaxNLocator(4 if left < 1.2 else 2))
             ax.xaxis.set_major_formatter("{x:,g}" if table.value.max() < 1e5 else _THOUSANDS())
 
-        return self._svg(draw, f"{label} of each corpus, with intervals", 0.8 + len(self.looks) / 5)
+        widths = (
+            TextPath((0, 0), tag, size=9.5).get_extents().width for tag in tags if tag.strip()
+        )
+        left = 0.65 if self.numbered else min(0.2 + max(widths, default=0) / 70, 2.6)
+        alt = f"{label} of each corpus, with intervals"
+        return self._svg(key, draw, alt, 0.8 + len(tags) / 5, left)

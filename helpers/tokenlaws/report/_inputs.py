@@ -1,6 +1,5 @@
 """From what the user named to a list of corpora, with the mistakes found first."""
 
-import glob
 import os
 import re
 import unicodedata
@@ -12,18 +11,12 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from tokenlaws import corpora
-from tokenlaws.support import progress
+from tokenlaws.support import cache, progress
 from tokenlaws.support.counts import ranked
 from tokenlaws.support.errors import InputError, check_choice, check_documents
 
 MOST_CORPORA = 24
 _SURROGATE = re.compile("[\ud800-\udfff]")
-READING = ("split", "config", "column", "unit", "encoding", "format", "header", "role", "sheet")
-TABLES = (
-    *("corpora", "words", "statistics", "ranks", "power_law", "growth", "heaps", "prediction"),
-    *("trajectory", "recommendation", "tokenisers", "comparison", "differences"),
-    *("comparison_at_equal_lengths", "differences_at_equal_lengths", "overlap", "distinctive"),
-)
 Input: TypeAlias = corpora.Corpus | pd.Series
 """Documents, or counts whose ``attrs`` have a ``name`` and ``notes``."""
 
@@ -47,24 +40,25 @@ def named(sources: Any) -> list[tuple[str | None, Any]]:
     return found
 
 
-def check_targets(sources: list[Any], output: Any, export: Any) -> None:
-    """Refuse to write where that would fail at the end, or replace a source."""
-    page, folder = (None if p is None else Path(p).expanduser().resolve() for p in (output, export))
-    if page and (page.suffix.lower() not in (".html", ".htm") or page.is_dir()):
-        raise InputError(f"output={os.fspath(output)!r} must name a file that ends in .html.")
-    for name, given, place in (
-        ("output", output, page and page.parent),
-        ("export", export, folder),
-    ):
-        there = next((p for p in (place, *place.parents) if p.exists()), None) if place else None
-        if there and not (there.is_dir() and os.access(there, os.W_OK)):
-            raise InputError(f"{name}={os.fspath(given)!r} needs a folder that can be written to.")
-    written = [page] * bool(page) + [folder / f"{name}.csv" for name in TABLES if folder]
-    for source in (os.path.expanduser(source) for source in sources if _is_path(source)):
-        for path in (Path(p).resolve() for p in (source, *glob.glob(source, recursive=True))):
-            if path in written or (folder and folder.is_relative_to(path)):
-                target = "output" if path == page else "export"
-                raise InputError(f"{target}=... would write into the source {source}. Move it.")
+def as_call(sources: list[tuple[str | None, Any]], options: dict[str, Any]) -> str:
+    """The call of ``report.make``, with no folders and none of the text."""
+
+    def short(value: Any) -> str:
+        if isinstance(value, corpora.Corpus):
+            return repr(value.name)
+        return repr(Path(value).name or str(value)) if _is_path(value) else "..."
+
+    given = ", ".join(f"{name!r}: " * (name is not None) + short(one) for name, one in sources)
+    parts = [f"[{given}]" if sources[0][0] is None else f"{{{given}}}"]
+    if names := options.pop("tokenizers", None):
+        names = [names] if _is_path(names) else names
+        options["tokenizers"] = [Path(n).name if os.path.exists(n) else str(n) for n in names]
+    parts += [f"{name}={cache.plain(value)!r}" for name, value in options.items()]
+    return f"report.make({', '.join(parts)})"
+
+
+def paths(sources: list[tuple[str | None, Any]]) -> list[str]:
+    return [os.path.expanduser(source) for _, source in sources if _is_path(source)]
 
 
 def _counts(source: Any, reading: dict[str, Any]) -> pd.Series:
@@ -76,7 +70,7 @@ def _counts(source: Any, reading: dict[str, Any]) -> pd.Series:
 
 def _in_memory(source: Any) -> Input:
     if isinstance(source, corpora.Corpus):
-        return corpora.Corpus(source, source.name, source.label, [*source.notes])
+        return corpora.Corpus(source, source.name, source.label, [*source.notes], source.column)
     if isinstance(source, pd.Series) and source.dtype.kind in "iuf":
         ranked(source, whole=True)
         counts = source[source > 0].astype(int).sort_values(ascending=False, kind="stable")
@@ -116,9 +110,12 @@ def read(
 ) -> list[Input]:
     """Every corpus, each under a name of its own."""
     for key in reading:
-        check_choice("option", key, READING)
+        check_choice("option", key, corpora.READING)
     if reading.get("format") is not None:
         check_choice("format", reading["format"], (*corpora.FORMATS, "counts", "spectrum"))
+    for key in ("skip_rows", "strip_html"):
+        if reading.get(key) and not any(_is_path(source) for _, source in sources):
+            raise InputError(f"{key} is for reading files. Give it to corpora.load.")
     counted = reading.get("format") in ("counts", "spectrum")
     if counted and (by, limit) != (None, None):
         raise InputError("by=... and limit=... need documents, and a list of counts has none.")

@@ -1,15 +1,17 @@
 """Measure each corpus, and gather the tables."""
 
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tokenlaws import bpe, comparison, description, heaps, zipf
+from tokenlaws.cautions import Caution
 from tokenlaws.description import Text
 from tokenlaws.report._inputs import Input, name_of
 from tokenlaws.support import progress
@@ -18,6 +20,7 @@ from tokenlaws.support.tables import thin
 from tokenlaws.tokenisers import held_out as tokenisation
 from tokenlaws.tokenisers import path as bpe_path
 
+WITHOUT = "_without_copies"
 Tables = Iterator[tuple[str, pd.DataFrame]]
 
 
@@ -42,6 +45,21 @@ class Results:
     notes: dict[str, list[str]]
     left_out: dict[str, str]
     tables: dict[str, pd.DataFrame]
+    cautions: list[Caution]
+
+    @property
+    def compared(self) -> list[Text]:
+        return _comparable(self.texts)
+
+    def basis(self, name: str) -> pd.DataFrame | None:
+        """The table that the summary goes by: the one without copies, where copies matter."""
+        copied = any(text.without_copies is not text for text in self.texts)
+        return self.tables.get(name + WITHOUT * copied)
+
+
+def _comparable(texts: list[Text]) -> list[Text]:
+    """Each text without its copies. A cut list, or little but copies, can be set against none."""
+    return [text.without_copies for text in texts if text.without_copies and not text.is_cut]
 
 
 def _text(item: Input, rule: str) -> Text:
@@ -54,10 +72,11 @@ def _about(text: Text) -> pd.DataFrame:
     row = {"rule": text.rule, "tokens": text.size, "types": len(text.counts)}
     if text.docs is None:
         return pd.DataFrame([row])
-    read = {"documents": len(text.docs), "mean_length": text.size / len(text.docs)}
+    read: dict[str, Any] = {"documents": len(text.docs), "mean_length": text.size / len(text.docs)}
     # A label is "name (origin)", and the name may since have changed.
     origin = re.sub(r"(?s)^.* \(([^()]*(?:\([^()]*\)[^()]*)*)\)$", r"\1", text.docs.label)
-    return pd.DataFrame([row | read | {"source": origin, "digest": text.docs.fingerprint}])
+    read |= {"source": origin, "digest": text.docs.fingerprint, "column": text.docs.column}
+    return pd.DataFrame([row | read])
 
 
 def _words(text: Text, seed: int) -> Tables:
@@ -70,11 +89,28 @@ def _words(text: Text, seed: int) -> Tables:
     yield "ranks", ranks.assign(fitted=fitted.where(ranks["rank"].between(line.first, line.last)))
     if fit := description.power_law(text.counts, seed):
         yield "power_law", pd.DataFrame([fit])
+    if text.is_cut:
+        return
     first = 100 if text.encoded is None else max(text.encoded.lengths.mean(), 100)
     sizes = np.geomspace(first, text.size, 60).round().astype(int)
     yield "growth", heaps.predict(text.sample, sizes)[["tokens", "types"]]
     yield "heaps", description.growth(text.sample, seed)
-    yield "prediction", description.forecast(text, seed)
+    if (rest := text.without_copies) is not text and text.copies is not None:
+        found = {"copies": len(text.copies), "exact": text.copies.exact.sum()}
+        found |= {"share": text.copies.words.sum() / text.size}
+        yield "copies", pd.DataFrame([found | {"documents": len(text.docs or ())}])
+        if rest:
+            yield f"statistics{WITHOUT}", description.with_margins(rest.sample, seed)
+            yield f"heaps{WITHOUT}", description.growth(rest.sample, seed)
+    if rest:
+        yield "prediction", description.forecast(rest, seed)
+
+
+def _checked(text: Text) -> list[Caution]:
+    found = description.check(text, text.without_copies)
+    if text.without_copies:
+        return found
+    return [replace(one, kind="nothing else") if one.kind == "copies" else one for one in found]
 
 
 def _tokens(text: Text, other: Text | None, settings: Settings, opened: dict[str, Any]) -> Tables:
@@ -84,6 +120,10 @@ def _tokens(text: Text, other: Text | None, settings: Settings, opened: dict[str
     part = bpe_path.sample(text.docs, settings.bpe_characters, settings.seed)
     path = bpe_path.path(tokenisation.learn(part, settings.boundary, settings.merges), part)
     yield "trajectory", thin(path.assign(characters=sum(map(len, part))), 300)
+    if not (rest := text.without_copies):
+        return
+    if rest is not text and rest.docs:  # a held-out copy would favour the largest vocabulary
+        part = bpe_path.sample(rest.docs, settings.bpe_characters, settings.seed)
     try:
         fitted = bpe_path.held_out(part, settings.boundary, settings.seed)
     except InputError:  # nothing is left once repeats are held out; the page says so
@@ -100,15 +140,21 @@ def _tokens(text: Text, other: Text | None, settings: Settings, opened: dict[str
 
 
 def _compared(texts: list[Text], seed: int) -> Tables:
-    yield "comparison", (table := comparison.equal_words(texts, seed))
-    yield "differences", comparison.differences(table)
-    if comparison.lengths_differ(texts):
-        matched = comparison.equal_lengths(texts, seed)
+    """The text as given is compared once. All the rest is without copies."""
+    given, rest = [text for text in texts if not text.is_cut], _comparable(texts)
+    copied = any(text.without_copies is not text for text in texts)
+    for ending, some in (("", given), (WITHOUT, rest * copied)):
+        if len(some) > 1:
+            yield f"comparison{ending}", (table := comparison.equal_words(some, seed))
+            yield f"differences{ending}", comparison.differences(table)
+    if comparison.lengths_differ(rest):
+        matched = comparison.equal_lengths(rest, seed)
         if matched is not None:
             yield "comparison_at_equal_lengths", matched
             yield "differences_at_equal_lengths", comparison.differences(matched)
-    yield "overlap", comparison.overlap(texts)
-    yield "distinctive", comparison.distinctive(texts)
+    every = [text.without_copies or text for text in texts]
+    yield "overlap", comparison.overlap(every)
+    yield "distinctive", comparison.distinctive(every)
 
 
 def measure(inputs: list[Input], settings: Settings, tokenizers: Any) -> Results:
@@ -117,7 +163,10 @@ def measure(inputs: list[Input], settings: Settings, tokenizers: Any) -> Results
     if opened and all(isinstance(item, pd.Series) for item in inputs):
         raise InputError("tokenizers=... needs documents, and a list of counts has none.")
     texts, left_out, parts = [], {}, defaultdict(list)
-    with progress.bar("Counting words", total=3 * len(inputs) + (len(inputs) > 1)) as bar:
+    with (
+        progress.bar("Counting words", total=3 * len(inputs) + (len(inputs) > 1)) as bar,
+        warnings.catch_warnings(action="ignore", category=heaps.Doubt),  # they become cautions
+    ):
         for item in inputs:
             try:
                 texts.append(_text(item, settings.rule))
@@ -126,6 +175,7 @@ def measure(inputs: list[Input], settings: Settings, tokenizers: Any) -> Results
             bar.update()
         if not texts:
             raise InputError(next(iter(left_out.values())))
+        cautions = [caution for text in texts for caution in _checked(text)]
         written = [text for text in texts if text.docs]
         for text in texts:
             other = written[1] if len(written) > 1 and text is written[0] else None
@@ -136,6 +186,9 @@ def measure(inputs: list[Input], settings: Settings, tokenizers: Any) -> Results
             for label, tables in jobs.items():
                 bar.set_description(label, refresh=False)
                 for name, table in tables:
+                    if name == "prediction":
+                        cautions += description.check_forecast(text.name, table)
+                    table.attrs = {}
                     parts[name].append(table.assign(corpus=text.name)[["corpus", *table]])
                     bar.update(0)
                 bar.update()
@@ -144,4 +197,4 @@ def measure(inputs: list[Input], settings: Settings, tokenizers: Any) -> Results
             bar.set_description("Comparing", refresh=False)
             found |= {name: rows for name, rows in _compared(texts, settings.seed) if len(rows)}
     notes = {name_of(i): i.attrs["notes"] if isinstance(i, pd.Series) else i.notes for i in inputs}
-    return Results(texts, notes, left_out, found)
+    return Results(texts, notes, left_out, found, cautions)

@@ -1,7 +1,7 @@
 """Fill the page's template. Jinja escapes whatever came from the user."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import jinja2
@@ -10,7 +10,7 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from tokenlaws import __version__, bpe, comparison, description, tokenisers
-from tokenlaws.report import _summary
+from tokenlaws.report import _methods, _summary
 from tokenlaws.report._charts import Charts, letter
 from tokenlaws.report._measure import Results, Settings
 from tokenlaws.support import flags
@@ -32,7 +32,7 @@ def _sentence(note: str) -> str:
 
 
 def _code(text: str) -> Markup:
-    return Markup(re.sub(r"(?<= )--[a-z-]{2,20}\b", r"<code>\g<0></code>", escape(text)))
+    return Markup(re.sub(r"(?<= )--[a-z-]{2,20}\b", r"<code>\g<0></code>", str(escape(text))))
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -62,10 +62,25 @@ def _peers(scores: pd.DataFrame) -> pd.DataFrame:
     return bpe_path.peers(lettered)
 
 
-def render(results: Results, settings: Settings) -> tuple[list[str], list[str], str]:
-    """The summary and the notes as plain text, and the page."""
+def _samples(docs: list[str]) -> list[str]:
+    """The first document, where stray headings are, the middle one and the last."""
+    return [docs[place] for place in sorted({0, len(docs) // 2, len(docs) - 1})]
+
+
+@dataclass(frozen=True)
+class Page:
+    """The page and its charts, with its summary, notes and methods as plain text."""
+
+    html: str
+    charts: Charts
+    summary: list[str]
+    notes: list[str]
+    methods: str
+
+
+def render(results: Results, settings: Settings, command: str, by: Any, samples: bool) -> Page:
     notes = {
-        text.name: list(map(_sentence, results.notes[text.name] + description.remarks(text)))
+        text.name: list(map(_sentence, results.notes[text.name] + description.notes(text)))
         for text in results.texts
     }
     templates = jinja2.Environment(
@@ -77,6 +92,7 @@ def render(results: Results, settings: Settings) -> tuple[list[str], list[str], 
     templates.filters |= {"number": _number, "rows": _rows, "wide": _wide, "landmarks": _landmarks}
     templates.filters |= {"code": _code, "peers": _peers}
     summary, left_out = _summary.sentences(results), results.left_out
+    charts, methods = Charts(list(notes)), _methods.paragraph(results, settings)
     page = templates.get_template("page.html").render(
         summary=summary,
         notes=notes,
@@ -85,8 +101,12 @@ def render(results: Results, settings: Settings) -> tuple[list[str], list[str], 
         short=[text.name for text in results.texts if not description.reaches_middle(text)],
         listed=_summary.listed,
         t=results.tables,
-        charts=Charts(list(notes)),
-        lengths_differ=comparison.lengths_differ(results.texts),
+        charts=charts,
+        methods=methods,
+        command=command,
+        by=by,
+        samples={t.name: _samples(t.docs) for t in results.texts if t.docs and samples},
+        lengths_differ=comparison.lengths_differ(results.compared),
         settings=asdict(settings),
         boundary=bpe.LABELS[settings.boundary],
         study=description,
@@ -96,4 +116,5 @@ def render(results: Results, settings: Settings) -> tuple[list[str], list[str], 
         version=__version__,
     )
     said = [f"{name}: {' '.join(lines)}" for name, lines in notes.items() if lines]
-    return [Markup.striptags(line) for line in summary], [*said, *left_out.values()], page
+    plain = [Markup.striptags(line) for line in summary]
+    return Page(page, charts, plain, [*said, *left_out.values()], methods)

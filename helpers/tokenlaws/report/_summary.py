@@ -7,11 +7,18 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from tokenlaws import comparison
-from tokenlaws.description import ENTROPY, MIDDLE_RANKS, TYPES, Text, reaches_middle
+from tokenlaws import cautions, comparison
+from tokenlaws.description import BETA, ENTROPY, MIDDLE_RANKS, TYPES, Text, reaches_middle
 from tokenlaws.report._measure import Results
+from tokenlaws.support import flags
 
-NEAR_ONE = 0.1
+NEAR_ONE, MOST_NAMED = 0.1, 4
+_OF_PREDICTION = ("backtest", "missed")
+_OTHERS = {
+    ENTROPY: "Entropy is higher in {} than in {}, by {:.3f} ± {:.3f} nats a word.",
+    BETA: "The Heaps exponent is higher in {} than in {}, by {:.3f} ± {:.3f}.",
+    MIDDLE_RANKS: "The Zipf exponent is higher in {} than in {}, by {:.3f} ± {:.3f}.",
+}
 
 
 def listed(names: Any, last: str = " and ") -> Markup:
@@ -26,38 +33,59 @@ def _rounded(value: float, margin: float) -> str:
     return f"{round(value, places):,.0f} ± {round(margin, places):,.0f}"
 
 
-def _one(text: Text, tables: dict[str, pd.DataFrame]) -> Iterator[Markup]:
-    found, grown = tables["statistics"].set_index("statistic"), tables["heaps"].iloc[-1]
+def _some(names: list[str]) -> Markup:
+    more = len(names) - MOST_NAMED + 1
+    return listed(names if more < 2 else [*names[: MOST_NAMED - 1], f"{more} others"])
+
+
+def cautioned(found: list[cautions.Caution]) -> Iterator[Markup]:
+    """One sentence for each kind of caution."""
+    for _, parts, follows in cautions.sentences(found, _some):
+        said = [Markup("{}, <strong>{}</strong>").format(*part) for part in parts[:MOST_NAMED]]
+        said += ["others, likewise"] * (len(parts) > MOST_NAMED)
+        yield Markup("In {}, so {}.").format(Markup("; in ").join(said), flags.reword(follows))
+
+
+def _zipf(text: Text, found: pd.DataFrame) -> Markup:
     slope, nats = found.loc[MIDDLE_RANKS], found.value[ENTROPY]
-    yield Markup("{} has <b>{:,} words, {:,} of them distinct</b>{}.").format(
+    off = abs(slope.value - 1)
+    verdict = "steeper than" if slope.value > 1 else "flatter than"
+    verdict = "not clearly different from" if off <= slope.value_margin else verdict
+    verdict = "close to" if off <= NEAR_ONE else verdict
+    judged = Markup("<b>{} the 1 of Zipf's law</b>").format(verdict)
+    fall = Markup("Its commoner words fall off with an exponent of {:z.2f} ± {:.2f}, {}.").format(
+        slope.value,
+        max(slope.value_margin, 0.01),
+        judged if reaches_middle(text) else "but it is too short to set against Zipf's 1",
+    )
+    choice = f"as if it chose among {np.exp(nats):,.0f} equally common words"
+    return fall if text.is_cut else fall + f" Its entropy is {nats:.2f} nats a word, {choice}."
+
+
+def _ahead(text: Text, prediction: pd.DataFrame) -> Markup:
+    counts = [_rounded(row.types, row.types_margin) for row in prediction.itertuples()]
+    return Markup(
+        " <b>Twice as much such text should hold {} distinct words</b>, and ten times as much {}{}."
+    ).format(*counts, "" if text.docs else ", or more if it grows by whole documents")
+
+
+def _one(given: Text, results: Results) -> Iterator[Markup]:
+    text, tables = given.without_copies or given, results.tables
+    table = tables.get if text is given else results.basis
+    yield Markup("{} has <b>{:,} words, {:,} of them distinct</b>{}{}.").format(
         listed([text.name]),
         text.size,
         len(text.counts),
         f", in {len(text.docs):,} document{'s' * (len(text.docs) > 1)}" if text.docs else "",
+        f" (with the copies, {given.size:,} words)" * (text is not given),
     )
-    verdict = "steeper than" if slope.value > 1 else "flatter than"
-    verdict = "close to" if abs(slope.value - 1) <= NEAR_ONE else verdict
-    judged = Markup("<b>{} the 1 of Zipf's law</b>").format(verdict)
-    yield Markup(
-        "Its commoner words fall off with an exponent of {:z.2f} ± {:.2f}, {}. Its entropy is "
-        "{:.2f} nats a word, as if it chose among {:,.0f} equally common words."
-    ).format(
-        slope.value,
-        max(slope.value_margin, 0.01),
-        judged if reaches_middle(text) else "but it is too short to set against Zipf's 1",
-        nats,
-        np.exp(nats),
-    )
-    twice, tenfold = tables["prediction"].itertuples()
-    yield Markup(
-        "Its vocabulary grows with a Heaps exponent of {:z.3f} ± {:.3f}. <b>Twice as much such "
-        "text should hold {} distinct words</b>, and ten times as much {}{}."
-    ).format(
-        grown.beta,
-        grown.beta_margin,
-        *(_rounded(row.types, row.types_margin) for row in (twice, tenfold)),
-        "" if text.docs else ", or more if it grows by whole documents",
-    )
+    if (found := table("statistics")) is not None:
+        yield _zipf(text, found.set_index("statistic"))
+    if (grown := table("heaps")) is not None:
+        beta, margin = grown.beta.iloc[-1], max(grown.beta_margin.iloc[-1], 0.001)
+        said = Markup("Its vocabulary grows with a Heaps exponent of {:z.3f} ± {:.3f}.")
+        withdrawn = "prediction" not in tables or "backtest" in {c.kind for c in results.cautions}
+        yield said.format(beta, margin) + ("" if withdrawn else _ahead(text, tables["prediction"]))
     for row in tables.get("recommendation", pd.DataFrame()).itertuples():
         span = f" to {row.high:,}" * (row.high > row.low)
         yield Markup("For a tokeniser trained on it, try <b>{:,}{} entries</b>.").format(
@@ -65,57 +93,73 @@ def _one(text: Text, tables: dict[str, pd.DataFrame]) -> Iterator[Markup]:
         )
 
 
-def _gap(rows: pd.DataFrame, high: str, low: str) -> tuple[float, float]:
-    gap = comparison.side_by_side(rows, low, high).loc[TYPES]
-    return gap.difference, gap.difference_margin
+def _widest(gaps: pd.DataFrame) -> tuple[str, str, float, float]:
+    """The higher corpus, the lower, and the gap with its margin."""
+    row = gaps.loc[gaps.difference.abs().idxmax()]
+    high, low = (row.corpus, row.baseline)[:: 1 if row.difference >= 0 else -1]
+    return high, low, abs(row.difference), row.difference_margin
 
 
-def _ranked(names: list[str], tables: dict[str, pd.DataFrame]) -> Iterator[Markup]:
-    rows = tables["comparison"][tables["comparison"].corpus.isin(names)]
-    values = rows.pivot(index="corpus", columns="statistic", values="value").sort_values(TYPES)
-    (low, high), among = values.index[[0, -1]], len(names) > 2
-    gap, margin = _gap(rows, high, low)
-    sentence = (
-        "In {size:,} words, <b>{high} has the largest vocabulary and {low} the smallest</b>"
-        if among
-        else "In {size:,} words, <b>{high} has a larger vocabulary than {low}</b>"
-    )
-    if gap <= margin:
-        sentence = (
-            "In {size:,} words, <b>the vocabularies of {all} do not clearly differ in size</b>"
-        )
+def _no_gap(values: pd.Series, gaps: pd.DataFrame) -> Markup:
+    _, _, gap, margin = _widest(gaps)
+    found = f"{values.max():,.0f} distinct words against {values.min():,.0f}"
+    found += f", a gap of {gap:,.0f} ± {margin:,.0f}" if len(values) == 2 else " at the extremes"
+    found += ", which chance can give when so much is compared" * bool(gap > margin)
+    said = Markup("<b>the vocabularies of {} do not clearly differ in size</b>: {}.")
+    return said.format(_some(list(values.index)), found)
+
+
+def _clear_gap(values: pd.Series, gaps: pd.DataFrame, matched: Any) -> Iterator[Markup]:
+    high, low, gap, margin = _widest(gaps[gaps.clear])
     yield Markup(
-        sentence + ": {most:,.0f} distinct words against {least:,.0f}, a gap of {gap}."
+        "<b>{} has a larger vocabulary than {}, by {:.{}%}</b>: {:,.0f} distinct words against "
+        "{:,.0f}, a gap of {:,.0f} ± {:,.0f}."
     ).format(
-        size=rows.tokens.iloc[0],
-        high=listed([high]),
-        low=listed([low]),
-        all=listed(names),
-        most=values[TYPES][high],
-        least=values[TYPES][low],
-        gap=f"{gap:,.0f} ± {margin:,.0f}",
+        *(listed([high]), listed([low]), gap / values[low], int(gap < values[low] / 10)),
+        *(values[high], values[low], gap, margin),
     )
-    matched = tables.get("comparison_at_equal_lengths")
-    if matched is not None and {high, low} <= set(matched.corpus):
-        after, spread = _gap(matched, high, low)
-        change = (
-            "is not clear" if abs(after) <= spread else "is reversed" if after < 0 else "is clear"
+    if len(gaps) > 1:
+        yield f"Of the {len(gaps)} pairs, {gaps.clear.sum()} clearly differ" + (
+            ", and that one most." if gaps.clear.sum() > 1 else "s."
         )
-        yield Markup(
-            "Their documents differ in length. Cut to equal lengths, in {:,} words each, that gap "
-            "{}: {:+,.0f} ± {:,.0f}."
-        ).format(matched.tokens.iloc[0], change, after, spread)
-    yield Markup("Entropy runs from {:.2f} to {:.2f} nats a word.").format(
-        values[ENTROPY].min(), values[ENTROPY].max()
+    if matched is not None:
+        pair = matched.corpus.isin([high, low]) & matched.baseline.isin([high, low])
+        for row in matched[pair & (matched.statistic == TYPES)].itertuples():
+            after = row.difference if row.corpus == high else -row.difference
+            change = "is not clear" if not row.clear else "is reversed" if after < 0 else "is clear"
+            yield (
+                f"Their documents differ in length. Cut to equal lengths, in {row.tokens:,} "
+                f"words each, that gap {change}: {after:+,.0f} ± {row.difference_margin:,.0f}."
+            )
+
+
+def _ranked(names: list[str], results: Results) -> Iterator[Markup]:
+    """What ``differences`` calls clear among corpora of one word rule, and no other gap."""
+    table, gaps = results.basis("comparison"), results.basis("differences")
+    assert table is not None and gaps is not None
+    values = table[table.statistic == TYPES].set_index("corpus").value[names]
+    gaps = gaps[gaps.corpus.isin(names)]
+    types, matched = (
+        gaps[gaps.statistic == TYPES],
+        results.tables.get("differences_at_equal_lengths"),
     )
+    yield Markup("In {:,} words each,").format(table.tokens.iloc[0])
+    yield from _clear_gap(values, types, matched) if types.clear.any() else [_no_gap(values, types)]
+    for statistic, sentence in _OTHERS.items():
+        if len(clear := gaps[gaps.clear & (gaps.statistic == statistic)]):
+            high, low, gap, margin = _widest(clear)
+            yield Markup(sentence).format(listed([high]), listed([low]), gap, max(margin, 0.001))
 
 
 def _several(results: Results) -> Iterator[Markup]:
-    tables = results.tables
-    by_rule = tables["corpora"].groupby("rule", sort=False).corpus.agg(list)
-    for names in (names for names in by_rule if len(names) > 1):
+    tables, by_rule = results.tables, dict[str, list[str]]()
+    for text in results.compared:
+        by_rule.setdefault(text.rule, []).append(text.name)
+    if len(results.compared) < 2:
+        yield Markup("That leaves <b>no two corpora to compare</b>. Each is measured below.")
+    for names in (names for names in by_rule.values() if len(names) > 1):
         only = [f"Of these corpora, {len(names)} share a word rule."] * (len(by_rule) > 1)
-        yield Markup(" ").join([*only, *_ranked(names, tables)])
+        yield Markup(" ").join([*only, *_ranked(names, results)])
     if len(by_rule) > 1:
         sides = (Markup("{} ({})").format(listed(names), rule) for rule, names in by_rule.items())
         yield Markup(
@@ -123,12 +167,13 @@ def _several(results: Results) -> Iterator[Markup]:
             "same thing in each: {}. No difference is given across rules."
         ).format(Markup("; ").join(sides))
     shared = tables["overlap"].shared if "overlap" in tables else pd.Series([1])
+    differ = (gaps := results.basis("differences")) is not None and gaps.clear.any()
     if shared.min() < comparison.ONE_LANGUAGE:
         yield Markup(
             "{} corpora share few words, as different languages do. Their differences then reflect "
             "grammar and spelling as much as style or subject."
         ).format("The" if shared.max() < comparison.ONE_LANGUAGE else "Some of the")
-    elif "distinctive" in tables and len(results.texts) <= 3:
+    elif differ and "distinctive" in tables and len(results.texts) <= 3:
         first = tables["distinctive"].groupby("corpus", sort=False).word.agg(lambda w: list(w[:4]))
         parts = (
             Markup("{}: <i>{}</i>").format(listed([n]), listed(w, ", ")) for n, w in first.items()
@@ -137,8 +182,11 @@ def _several(results: Results) -> Iterator[Markup]:
 
 
 def sentences(results: Results) -> list[Markup]:
-    texts = results.texts
-    found = list(_one(texts[0], results.tables) if len(texts) == 1 else _several(results))
+    """Cautions come first. A comparison predicts nothing, so those on predictions end it."""
+    texts, several = results.texts, len(results.texts) > 1
+    late = [one for one in results.cautions if several and one.kind in _OF_PREDICTION]
+    found = [*cautioned([one for one in results.cautions if one not in late])]
+    found += [*(_several(results) if several else _one(texts[0], results)), *cautioned(late)]
     if results.left_out:
         found.append(Markup("Left out, with too few words: {}.").format(listed(results.left_out)))
     return found

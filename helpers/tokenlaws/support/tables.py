@@ -1,6 +1,10 @@
 """Tidy tables on their way out: into a spreadsheet, or into a small file."""
 
 import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +14,38 @@ import pandas as pd
 from tokenlaws.support import cache
 from tokenlaws.support.errors import InputError
 
+# Where a list is separated by semicolons, a spreadsheet starts a cell inside our quotation marks.
+_FORMULA = re.compile(r'^(?= *[\t\r\n])|(?:^|(?<=[;\r\n])|(?<=\S\t))(?=[^\S\r\n]*"*[-=+@＝＋－＠])')
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a draft of a user's file. It is written through any link, and keeps the file's mode."""
+    target = Path(os.path.realpath(os.path.expanduser(path)))
+    if os.path.lexists(target) and not target.is_file():
+        what = "a folder" if target.is_dir() else "not an ordinary file"
+        raise InputError(f"{os.fspath(path)} is {what}. Name a file, such as results.csv.")
+    with cache.atomic(target) as draft:
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    """A table for a spreadsheet. Text that it would run as a formula gains a ``'`` before it."""
+
+    def inert(value: Any) -> Any:
+        return _FORMULA.sub("'", value) if isinstance(value, str) else value
+
+    table = table.reset_index() if any(table.index.names) else table
+    safe = table.astype(object).map(inert).rename(columns=inert)
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig", "replace")
+
 
 def export(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write a CSV for a spreadsheet. Text that it would run as a formula gains a leading ``'``."""
-
-    def inert(value: Any) -> Any:
-        risky = isinstance(value, str) and value.lstrip(" ").startswith(tuple("=+-@\t\r\n"))
-        return f"'{value}" if risky else value
-
-    if any(table.index.names):
-        table = table.reset_index()
-    if (path := Path(os.path.expanduser(path))).is_dir():
-        raise InputError(f"{path} is a folder. Name a file, such as results.csv.")
-    with cache.atomic(path) as draft:
-        safe = table.astype(object).map(inert).rename(columns=inert)
-        safe.to_csv(draft, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+    with replacing(path) as draft:
+        draft.write_bytes(as_csv(table))
 
 
 def thin(table: pd.DataFrame, points: int = 200) -> pd.DataFrame:
