@@ -1,13 +1,15 @@
 """Prompting a chat model through its template."""
 
+import itertools
 import warnings
 
 import pytest
 import tiny
 import torch
+import transformers
 
 from tokenlaws import InputError
-from tokenlaws.models import _pretrained, _prompts
+from tokenlaws.models import _engine, _pretrained, _prompts
 from tokenlaws.models.generation import Decoding, emulate, prompt
 
 ASK = "Go on {now}: {opening}"
@@ -37,6 +39,7 @@ def outcomes(rows):
     return list(zip(rows.text, rows.new_tokens, rows.stop == "end_of_text", strict=True))
 
 
+@pytest.mark.slow
 def test_only_the_reply_is_kept_and_it_ends_with_the_turn(model, speeches):
     rows = emulate(speeches[:16], model, Decoding(0), instruction=ASK, max_tokens=48, **HOW).table()
     assert rows.prompt.tolist() == [prompt(doc, 2) for doc in speeches[:16]]
@@ -47,6 +50,7 @@ def test_only_the_reply_is_kept_and_it_ends_with_the_turn(model, speeches):
     assert outcomes(rows) != list(replies(model, ASK, rows))  # only the template knows <over>
 
 
+@pytest.mark.slow
 def test_smollm2_instruct_equals_generate():
     name, ask = "HuggingFaceTB/SmolLM2-135M-Instruct", "Answer in one short sentence: {opening}"
     docs = ["What is France's capital? " + "It is a city. " * 5, "Why is the sky blue, in detail?"]
@@ -88,3 +92,47 @@ def test_a_chat_model_without_an_instruction_warns_every_time(model, tmp_path, s
 def test_bad_instructions(model, instruction, message):
     with pytest.raises(InputError, match=message):
         emulate(["a b c"], model, instruction=instruction)
+
+
+@pytest.fixture(
+    params=["special", *(pytest.param(tags, marks=pytest.mark.slow) for tags in ("added", "spelt"))]
+)
+def thinker(request, tmp_path, speeches, monkeypatch, cache):
+    """Has a model say a script, after a template that ends with ``cue``. Returns the one row."""
+    name = tiny.save(tmp_path / "model", [*speeches[:50], "<think></think>\n"], "llama", chat=True)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    if request.param != "spelt":
+        tokenizer.add_tokens(["<think>", "</think>"], special_tokens=request.param == "special")
+    tiny.build("llama", len(tokenizer)).save_pretrained(name)
+
+    def say(script, cue="", **how):
+        tokenizer.chat_template = tiny.TEMPLATE.replace("assistant: ", f"assistant: {cue}")
+        tokenizer.save_pretrained(name)
+        ids = itertools.cycle(tokenizer(script)["input_ids"])
+        monkeypatch.setattr(_engine, "choose", lambda *_: torch.tensor([next(ids)]))
+        found = emulate(["we the people"], name, instruction="{opening}", **HOW | how)
+        return found.table().iloc[0], tokenizer
+
+    return say
+
+
+@pytest.mark.parametrize(("cue", "opener"), [("", "<think>"), ("<think>\n", "")])
+def test_reasoning_is_neither_kept_nor_charged(thinker, cue, opener):
+    thought = f"{opener}let us see what the people want of us</think>"
+    row, tokenizer = thinker(f"{thought}\nwe agree<over>", cue)
+    assert len(tokenizer(thought)["input_ids"]) > row.budget == 16
+    assert (row.text, row.stop) == ("we agree", "end_of_text")
+    assert row.new_tokens == len(tokenizer("\nwe agree")["input_ids"])
+    row, _ = thinker(f"{thought}{'q' * 20}<over>", cue, seed=1)
+    assert (row.text, row.new_tokens, row.stop) == ("q" * 16, 16, "budget")
+
+
+def test_reasoning_that_never_ends_gives_no_text(thinker):
+    with pytest.warns(UserWarning, match="never finished reasoning"):
+        row, _ = thinker("<think>well")
+    assert (row.text, row.new_tokens, row.stop) == ("", 0, "reasoning")
+
+
+def test_a_template_is_asked_to_skip_the_reasoning(thinker):
+    cue = "<think>{% if enable_thinking is false %}</think>{% endif %}"
+    assert thinker("we agree<over>", cue)[0].text == "we agree"

@@ -67,6 +67,7 @@ def test_missing_private_names_change_no_text(monkeypatch):
     assert not _slots.supported(model) and sampled(model) == expected
 
 
+@pytest.mark.slow
 def test_real_gpt_neo_equals_generate_past_its_local_window(speeches):
     name = "EleutherAI/gpt-neo-125m"
     model, tokenizer = _pretrained.load(name, _pretrained.revision(name))
@@ -77,6 +78,7 @@ def test_real_gpt_neo_equals_generate_past_its_local_window(speeches):
     assert [row.tokens for row in rows] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("precision", "most"), [("bfloat16", 0.005), ("int16", 0.0001)])
 def test_16_bits_keep_pythias_distribution(speeches, monkeypatch, precision, most):
     name = "EleutherAI/pythia-70m"

@@ -1,11 +1,12 @@
+import itertools
 import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
-import threading
-import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import hub
 import numpy as np
@@ -15,8 +16,9 @@ import tiny
 import torch
 
 from tokenlaws import InputError
-from tokenlaws.models import _cluster, _pretrained, _shards
+from tokenlaws.models import _cluster, _pretrained
 from tokenlaws.models.generation import Decoding, emulate, loss, prompt
+from tokenlaws.support import stored
 
 # float16 takes the plain path, which spares each new process the compiling of the tuned one.
 SMALL = {"shard_size": 10, "batch_size": 10, "precision": "float16", "max_tokens": 64}
@@ -30,13 +32,6 @@ def model(tmp_path_factory, speeches):
 @pytest.fixture(scope="module")
 def expected(model, speeches):
     return emulate(speeches[:100], model, **SMALL).table()
-
-
-def wait_for_shards(cache, number):
-    deadline = time.monotonic() + 240
-    while len(list(cache.glob("generated/*/*.parquet"))) < number:
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_prompts():
@@ -60,6 +55,7 @@ def test_a_prompt_is_a_few_words_of_text_without_spaces(doc, opening):
     assert len(prompt(doc, 3, cleaned=True)) <= len(opening)
 
 
+@pytest.mark.slow
 def test_budgets_and_the_three_ways_to_stop(expected, speeches):
     assert expected.document.tolist() == list(range(100))
     assert set(expected.stop) == {"budget", "end_of_text", "truncated"}
@@ -75,6 +71,7 @@ def test_a_prompt_longer_than_the_context_is_cut(model):
     assert row.budget == 96 and 0 < len(row.prompt) < 200
 
 
+@pytest.mark.slow
 def test_changed_settings_never_reuse_shards(model, speeches, cache):
     changes = [{}, {"seed": 1}, {"decoding": Decoding(top_k=5)}, {"prompt_words": 2}]
     changes += [
@@ -87,7 +84,7 @@ def test_changed_settings_never_reuse_shards(model, speeches, cache):
     runs.append(emulate(speeches[1:5], model, **SMALL))
     assert len({run.shards[0] for run in runs}) == len(runs)
     assert list(runs[0]) != list(runs[1])
-    assert _shards.about(runs[2].shards[0])["settings"]["decoding"]["top_k"] == 5
+    assert stored.about(stored.read(runs[2].shards[0]))["settings"]["decoding"]["top_k"] == 5
 
 
 def test_new_weights_in_the_same_folder_are_a_new_model(tmp_path, speeches):
@@ -97,23 +94,27 @@ def test_new_weights_in_the_same_folder_are_a_new_model(tmp_path, speeches):
     )
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes(model, speeches, expected, cache):
     code = (
-        "from tokenlaws import corpora; from tokenlaws.models.generation import emulate;"
-        f"emulate(corpora.load('sotu', 100), {model!r}, **{SMALL})"
+        "import os; from tokenlaws import corpora\n"
+        "from tokenlaws.models import _shards, generation; real = _shards.make\n"
+        "_shards.make = lambda *args: os._exit(9) if args[1] == 2 else real(*args)\n"
+        f"generation.emulate(corpora.load('sotu', 100), {model!r}, **{SMALL})"
     )
-    with subprocess.Popen([sys.executable, "-c", code]) as process:
-        wait_for_shards(cache, 2)
-        process.kill()
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 9
     kept = {path.name: path.stat().st_mtime_ns for path in cache.glob("generated/*/*.parquet")}
-    assert len(kept) < 10
+    assert len(kept) == 2
     resumed = emulate(iter(speeches[:100]), model, **SMALL)
     pd.testing.assert_frame_equal(resumed.table(), expected)
     assert kept.items() < {path.name: path.stat().st_mtime_ns for path in resumed.shards}.items()
     assert sorted(cache.glob("generated/*/*")) == resumed.shards
 
 
-def test_dask_gives_the_same_text_with_a_worker_killed(model, speeches, expected, cache):
+@pytest.mark.slow
+def test_dask_gives_the_same_text_with_a_worker_killed(
+    model, speeches, expected, cache, monkeypatch
+):
     distributed = pytest.importorskip("distributed")
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with (
@@ -121,19 +122,62 @@ def test_dask_gives_the_same_text_with_a_worker_killed(model, speeches, expected
         cluster.get_client() as client,
     ):
         victim = next(iter(client.run(os.getpid).values()))
+        written, write = itertools.count(1), stored.write
 
-        def kill():
-            wait_for_shards(cache, 3)
-            os.kill(victim, signal.SIGKILL)
+        def write_and_kill(*args):
+            write(*args)
+            if next(written) == 3:
+                os.kill(victim, signal.SIGKILL)
 
-        (killer := threading.Thread(target=kill)).start()
+        monkeypatch.setattr(stored, "write", write_and_kill)
         found = emulate(speeches[:100], model, scheduler=cluster.scheduler_address, **SMALL)
-        killer.join()
         probe = "__import__('tokenlaws.models._shards').models._shards.engine.cache_info()[:2]"
         uses = client.run(eval, probe, {}, on_error="ignore")
         assert victim not in client.run(os.getpid, on_error="ignore").values()
     pd.testing.assert_frame_equal(found.table(), expected)
     assert max(loads for _, loads in uses.values()) == 1 < max(hits for hits, _ in uses.values())
+
+
+@pytest.mark.parametrize(
+    ("files", "contents", "message"),
+    [
+        ("config.json", None, "it has no config.json"),
+        ("*", None, "it has no config.json"),
+        ("tokenizer*", None, "it has no tokeniser"),
+        ("model.safetensors", None, "no file named model.safetensors"),
+        ("config.json", "[]", "Could not open"),
+        ("tokenizer.json", "{}", "Could not open"),
+        ("tokenizer_config.json", "[]", "Could not open"),
+    ],
+)
+def test_a_model_with_a_missing_or_broken_file(model, tmp_path, files, contents, message):
+    folder = shutil.copytree(model, tmp_path / "model")
+    for path in list(folder.glob(files)):
+        path.write_text(contents) if contents else path.unlink()
+    for call in (emulate, loss):
+        with pytest.raises(InputError, match=message):
+            call(["the people", "of the"], folder)
+
+
+@pytest.mark.slow
+def test_offline_a_downloaded_model_needs_no_request(model, tmp_path, cache):
+    code = (
+        "import pytest, sys; from tokenlaws import InputError\n"
+        "from tokenlaws.models.generation import emulate\n"
+        f"print(list(emulate(['the people'], 'our/model', **{SMALL})))\n"
+        "with pytest.raises(InputError, match=sys.argv[1]): emulate(['the people'], 'our/bare')"
+    )
+    (tmp_path / "bare").mkdir()
+
+    def run(offline, refusal):
+        env = os.environ | server.environment | {"HF_HUB_OFFLINE": offline}
+        return subprocess.check_output([sys.executable, "-c", code, refusal], env=env)
+
+    with hub.serve({"our/model": Path(model), "our/bare": tmp_path / "bare"}) as server:
+        online = run("0", "it has no config.json")
+        shutil.rmtree(cache)
+        server.requests.clear()
+        assert run("1", "Could not open") == online and server.requests == []
 
 
 def test_pickled_weights_are_refused(tmp_path, speeches):
@@ -147,8 +191,9 @@ def test_pickled_weights_are_refused(tmp_path, speeches):
 @pytest.mark.parametrize("precision", ["auto", "float32"])
 def test_a_cluster_without_workers_warns_and_gives_up(model, cache, monkeypatch, precision):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(_cluster, "WARN_SECONDS", 0)
-    monkeypatch.setenv("TOKENLAWS_WORKER_WAIT", "1")
+    clock = SimpleNamespace(monotonic=itertools.count().__next__, sleep=lambda _: None)
+    monkeypatch.setattr(_cluster, "time", clock)
+    monkeypatch.setenv("TOKENLAWS_WORKER_WAIT", "20")
     with (
         distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
         pytest.warns(UserWarning, match="has no worker"),
@@ -157,6 +202,7 @@ def test_a_cluster_without_workers_warns_and_gives_up(model, cache, monkeypatch,
         emulate(["a b"], model, precision=precision, scheduler=cluster.scheduler_address)
 
 
+@pytest.mark.slow
 def test_loading_a_model_asks_the_hub_for_no_code(model, tmp_path, cache):
     folder = shutil.copytree(model, tmp_path / "model")
     config = json.loads((folder / "config.json").read_text())
@@ -200,6 +246,8 @@ def test_the_loss_equals_the_librarys(tmp_path, speeches, kind, monkeypatch):
 
 
 def test_bad_input(model):
+    with pytest.raises(InputError, match="Hub id or a folder"):
+        emulate(["a b"], tiny.build("gpt2"))
     for call in (lambda: emulate([], model), lambda: emulate([" "], model), lambda: Decoding(-1)):
         with pytest.raises(InputError):
             call()

@@ -47,6 +47,7 @@ def test_a_broken_input_is_not_hidden(broken):
 
 
 @pytest.mark.parametrize("kind", ["gpt_neo", "gpt_neox", "gpt2", "llama"])
+@pytest.mark.slow
 def test_each_architecture_writes_what_it_does_in_float32(kind):
     texts = []
     for precision in ("float32", "int16"):

@@ -17,6 +17,7 @@ from tokenlaws import InputError
 from tokenlaws.models import _step, training
 from tokenlaws.models._cpu import threads
 from tokenlaws.support import cache as store
+from tokenlaws.support import machine
 
 DOCS = ["the cat sat on the mat " * 10]
 RECIPE = training.Recipe(1, 32, 1, 16, batch_size=2, precision="float32")
@@ -126,6 +127,13 @@ def test_a_run_without_checksums_is_found_and_left_alone(released, steps):
     assert not steps and contents(released)[Path(TEXT[0])] == before[Path(TEXT[0])]
 
 
+def test_a_run_of_format_2_resumes_from_its_checkpoint(cache, steps):
+    shutil.copytree(Path(__file__).parent / "formats/cache-2", cache)  # filled by a release
+    (folder,) = (cache / "models").iterdir()
+    assert train(0.01, FIRST).folder == folder and not steps
+    assert train(1, FIRST).total_steps == len(steps) + 1
+
+
 def test_a_finished_run_opens_in_a_read_only_cache(original, folder, monkeypatch):
     def refuse(*_, **__):  # permissions do not bind root, so refuse by hand
         raise OSError(errno.EROFS, "Read-only file system")
@@ -157,7 +165,8 @@ def test_numpy_scalars_name_the_same_run(folder):
     assert store.key({"a": [np.int8(1), np.float32(0.5)]}) == store.key({"a": [1, 0.5]})
 
 
-@pytest.mark.skipif(os.cpu_count() < 2, reason="needs two processors")
+@pytest.mark.skipif(machine.cores() < 2, reason="needs two processors")
+@pytest.mark.slow
 def test_a_run_resumes_on_the_threads_that_it_began_with(cache, steps, monkeypatch):
     monkeypatch.setenv("TOKENLAWS_DEVICE", "cpu")
     with threads.using(2):
@@ -168,6 +177,6 @@ def test_a_run_resumes_on_the_threads_that_it_began_with(cache, steps, monkeypat
         assert contents(train(1).folder) == unbroken
         assert set(steps) == {2} and torch.get_num_threads() == 1
         shutil.rmtree(train(1).path(2))
-        monkeypatch.setattr(os, "cpu_count", lambda: 1)
+        monkeypatch.setattr(machine, "cores", lambda: 1)
         with pytest.warns(UserWarning, match="began on cpu with 2 threads"):
             train(1)

@@ -1,4 +1,4 @@
-"""Generated text in the cache: one corpus to a folder, damage, and shards of format 1."""
+"""Generated text in the cache: one corpus to a folder, damage, and what releases stored."""
 
 import errno
 import os
@@ -12,7 +12,8 @@ import tiny
 
 from tokenlaws import InputError, corpora
 from tokenlaws.models import _pretrained, _shards
-from tokenlaws.models.generation import Decoding, emulate
+from tokenlaws.models.generation import Decoding, emulate, loss
+from tokenlaws.support import stored
 
 SMALL = {"shard_size": 2, "max_tokens": 24, "precision": "float32"}
 # formats/generated-1 is a cache that release 0.1.0 filled with GPT-Neo: FIRST and then SECOND at
@@ -39,9 +40,9 @@ def made(monkeypatch):
 def released(cache, monkeypatch):
     shutil.copytree(Path(__file__).parent / "formats/generated-1", cache / "generated")
     shards = sorted(cache.glob("generated/*/*.parquet"))
-    revision = _shards.about(shards[0])["settings"]["revision"]
+    revision = stored.about(stored.read(shards[0]))["settings"]["revision"]
     monkeypatch.setattr(_pretrained, "revision", lambda *_, **__: revision)
-    monkeypatch.setattr(_pretrained, "has_chat_template", lambda *_: False)
+    monkeypatch.setattr(_pretrained, "chat_template", lambda *_: "")
     monkeypatch.setattr(_shards, "make", lambda *_: 1 / 0)
     return shards
 
@@ -124,3 +125,21 @@ def test_damage_is_named_without_a_checksum(released):
         path.write_bytes(data[:start] + bytes(64) + data[start + 64 :])
         with pytest.raises(InputError, match=re.escape(f"{path} is damaged")):
             emulate(FIRST, seed=1, **SMALL)
+
+
+def test_text_and_losses_of_format_2_are_found(cache, monkeypatch):
+    shutil.copytree(Path(__file__).parent / "formats/cache-2", cache)  # filled by a release
+    found = [stored.about(stored.read(path))["settings"] for path in cache.rglob("*.parquet")]
+    revisions = {settings["model"]: settings["revision"] for settings in found}
+    monkeypatch.setattr(_pretrained, "revision", lambda name, **_: revisions[name])
+    monkeypatch.setattr(_pretrained, "chat_template", lambda name, _: "{{ x }}" * ("Smol" in name))
+    monkeypatch.delattr(_pretrained, "load")
+    assert [text[:16] for text in emulate(FIRST, **SMALL)] == [doc[:16] for doc in FIRST]
+    chat = {"model": "HuggingFaceTB/SmolLM2-135M-Instruct", "instruction": "Go on: {opening}"}
+    assert next(iter(emulate(FIRST[:2], **chat, **SMALL))).startswith("I followed the instructions")
+    assert loss(FIRST, precision="float32").per_token == pytest.approx(4.6915147)
+    # Had the model been one that reasons, its stored replies would hold the reasoning.
+    monkeypatch.setattr(_pretrained, "chat_template", lambda *_: "</think>")
+    monkeypatch.setattr(_shards, "make", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        emulate(FIRST[:2], **chat, **SMALL)

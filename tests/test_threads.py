@@ -25,6 +25,12 @@ def test_the_numbers_of_threads_are_restored():
     assert (torch.get_num_threads(), numba.get_num_threads()) == before
 
 
+def test_the_usual_number_keeps_within_the_cores_that_we_may_use(monkeypatch):
+    monkeypatch.setattr(threads.machine, "cores", lambda: 2)
+    with threads.using(3), threads.using():
+        assert torch.get_num_threads() == 2
+
+
 @linux
 @pytest.mark.parametrize(
     ("ours", "idle", "crowded"), [(2, 0, False), (1.1, 0.8, False), (1, 0, True), (1, 0.4, True)]

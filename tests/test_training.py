@@ -1,7 +1,6 @@
 import shutil
 import subprocess
 import sys
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -60,23 +59,20 @@ def test_dropout_drops_a_tenth_and_keeps_the_mean():
     assert float((first + second == 0).float().mean()) == pytest.approx(0.01, abs=0.002)
 
 
+@pytest.mark.slow
 def test_a_killed_run_ends_with_the_same_weights(run, speeches, cache):
     code = (
-        "from tokenlaws import corpora; from tokenlaws.models.training import Recipe, train;"
-        "from tokenlaws.models import training; training.CHECKPOINT_SECONDS = 0.2;"
-        f"train(corpora.load('sotu', 500), 20, {RECIPE!r})"
+        "import os; from tokenlaws import corpora; from tokenlaws.models import _step, training\n"
+        "training.CHECKPOINT_SECONDS, real = -1, _step.Stepper.step\n"
+        "_step.Stepper.step = lambda *args: os._exit(9) if args[3] == 7 else real(*args)\n"
+        f"training.train(corpora.load('sotu', 500), 20, training.{RECIPE!r})"
     )
-    with subprocess.Popen([sys.executable, "-c", code]) as process:
-        while not list(cache.glob("models/*/checkpoint.safetensors")):
-            assert process.poll() is None
-            time.sleep(0.005)
-        process.kill()
-    assert not list(cache.glob(f"models/*/step-{run.total_steps}"))
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 9
     steps, real = [], _step.Stepper.step
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(_step.Stepper, "step", lambda *a: steps.append(a[3]) or real(*a))
         resumed = training.train(speeches[:500], 20, RECIPE)
-    assert steps[0] > 0
+    assert steps == list(range(7, run.total_steps))
     torch.testing.assert_close(resumed.load().state_dict(), run.load().state_dict(), rtol=0, atol=0)
 
 
@@ -97,6 +93,7 @@ def test_muon_takes_the_steps_of_torchs_own():
         assert (one - other.T).norm() < 0.04 * other.norm()  # theirs rounds to bfloat16
 
 
+@pytest.mark.slow
 def test_muon_resumes_exactly_in_a_later_pass(speeches, cache):
     docs = speeches[:12]
     unbroken = training.train(docs, 20, MUON)
@@ -109,6 +106,7 @@ def test_muon_resumes_exactly_in_a_later_pass(speeches, cache):
     torch.testing.assert_close(resumed, weights, rtol=0, atol=0)
 
 
+@pytest.mark.slow
 def test_muon_learns_faster_than_adamw(speeches):
     runs = (training.train(speeches[:500], 20, r) for r in (MUON, replace(RECIPE, steps=60)))
     muon, adamw = (evaluation.score(r, speeches[500:]).means.per_token.loss for r in runs)
@@ -121,6 +119,7 @@ def test_a_bad_recipe(bad):
         training.Recipe(**bad)
 
 
+@pytest.mark.slow
 def test_snapshots_open_with_from_pretrained(run):
     model = transformers.AutoModelForCausalLM.from_pretrained(run.path())
     tokenizer = transformers.AutoTokenizer.from_pretrained(run.path())
@@ -138,6 +137,7 @@ def test_too_little_text():
         training.train(["abc"], 1, RECIPE)
 
 
+@pytest.mark.slow
 def test_real_text_beats_the_unigram_entropy_and_the_control_lands_on_it(run, speeches):
     control = training.train(speeches[:500], 20, RECIPE, shuffled=True)
     unigram = entropy.shannon(np.bincount(run.training_ids()))
@@ -148,6 +148,7 @@ def test_real_text_beats_the_unigram_entropy_and_the_control_lands_on_it(run, sp
     assert sampled == pytest.approx(unigram, abs=0.08)
 
 
+@pytest.mark.slow
 def test_streamed_scores_equal_one_direct_pass(run, speeches, monkeypatch):
     monkeypatch.setattr("tokenlaws.models._held_out.CHUNK", 3)
     docs = speeches[500:520]
@@ -182,6 +183,7 @@ def test_scores_equal_q_times_k_and_the_librarys_weights():
     assert torch.allclose(raw.softmax(-1), torch.stack(out.attentions, 1), atol=1e-5)
 
 
+@pytest.mark.slow
 def test_local_attention_equals_a_loop_over_entries(run, speeches):
     docs = speeches[500:505]
     windows = torch.tensor(bpe.encode(run.tokenizer, docs)[0]).long().unfold(0, 17, 16)
@@ -202,6 +204,7 @@ def test_local_attention_equals_a_loop_over_entries(run, speeches):
     assert (untrained["mean"], untrained.variance) == pytest.approx(attention.uniform(16, 3), 0.02)
 
 
+@pytest.mark.slow
 def test_a_model_is_as_surprised_by_its_own_text_as_it_expects(run):
     ids, score = evaluation.write(run, 6000, seed=1)
     assert np.array_equal(ids, evaluation.sample(run, 6000, seed=1))
@@ -210,6 +213,7 @@ def test_a_model_is_as_surprised_by_its_own_text_as_it_expects(run):
     assert evaluation.write(run, 100, step=0)[1].means.per_token.loss > means.per_token.loss + 0.5
 
 
+@pytest.mark.slow
 def test_a_pretrained_model_is_measured_as_a_run_is(run, speeches, tmp_path):
     public, docs = evaluation.Pretrained(str(run.path()), speeches[:500], 16), speeches[500:510]
     pd.testing.assert_frame_equal(*(evaluation.score(r, docs).means for r in (run, public)))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tokenlaws.models import _device, _shards
+from tokenlaws.support import stored
 from tokenlaws.support.errors import InputError
 
 Job = tuple[int, list[str], Path]  # a shard's number, documents and file
@@ -76,6 +77,6 @@ def run(client: Any, settings: _shards.Settings, jobs: Iterator[Job], bar: Any) 
                 if future.status == "error":
                     raise
                 continue  # its worker died before handing it over, so it is being made again
-            _shards.write(shard, targets.pop(future))
+            stored.write(shard, targets.pop(future))
             bar.update(len(shard))
             future.release()

@@ -13,20 +13,24 @@ from dataclasses import asdict
 from pathlib import Path
 
 from tokenlaws.models import _prompts, _shards
-from tokenlaws.support import cache
+from tokenlaws.support import cache, stored
 from tokenlaws.support.errors import InputError
+
+FORMAT = 2  # of a folder's key
 
 
 class Folders:
     """The stored shards of one set of settings."""
 
-    def __init__(self, settings: _shards.Settings) -> None:
+    def __init__(self, settings: _shards.Settings, reasons: bool = False) -> None:
         self.settings, self.root = settings, cache.folder("generated")
         self.deciding = asdict(settings)
         del self.deciding["batch_size"]
         if settings.instruction is None:
             del self.deciding["instruction"]
-        self.key = cache.key(_shards.FORMAT, self.deciding)
+        elif reasons:  # shards of such a model that lack this have its reasoning in their text
+            self.deciding["reasoning"] = "left out"
+        self.key = cache.key(FORMAT, self.deciding)
         self.unfinished = self.root / f"{self.key}-unfinished"
         for folder in self.root.iterdir():
             cache.sweep(folder)
@@ -48,7 +52,7 @@ class Folders:
         sizes = [self.settings.batch_size]
         if "-" not in path.parent.name:
             with suppress(InputError):  # if it is damaged, it may be another model's
-                sizes.append(_shards.about(path)["settings"]["batch_size"])
+                sizes.append(stored.about(stored.read(path))["settings"]["batch_size"])
         return any(
             path.parent.name == cache.key(1, self.deciding | {"batch_size": size}) for size in sizes
         )
@@ -58,7 +62,7 @@ class Folders:
         found = None
         for path in self._copies(name):
             with suppress(FileNotFoundError):
-                _shards.read(path)
+                stored.read(path)
                 found = found or path
         return found
 

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from tokenlaws.models import _device, _engine, _pretrained, _shards, _slots
+from tokenlaws.models import _device, _engine, _pretrained, _slots
 from tokenlaws.models._cpu import threads
-from tokenlaws.support import cache, progress
+from tokenlaws.support import cache, progress, stored
 from tokenlaws.support.errors import InputError, check_documents, check_integer
 from tokenlaws.support.ratios import with_margin
 
@@ -22,7 +22,9 @@ class Loss:
 
     Attributes:
         per_token: Comparable between models that share a tokeniser.
+        per_token_margin: Its margin.
         per_character: Comparable between any models.
+        per_character_margin: Its margin.
         tokens: How many tokens were predicted.
         documents: How many documents had any.
     """
@@ -49,6 +51,16 @@ def loss(
         model: The Hub id or folder of a causal language model.
         max_tokens: Documents are cut to this many tokens, and to the model's context.
         precision: As in ``emulate``.
+
+    Returns:
+        The loss in nats, per token and per character.
+
+    Example:
+        >>> from tokenlaws.models import generation, training
+        >>> docs = ["the cat sat on the mat. " * 20, "the dog lay by the door. " * 20]
+        >>> run = training.train(docs, 10, training.Recipe(layers=1, width=32, context=16, steps=5))
+        >>> generation.loss(docs, run.path(), max_tokens=11).tokens
+        20
     """
     check_documents(docs)
     check_integer("max_tokens", max_tokens, 2, 100_000)
@@ -60,10 +72,10 @@ def loss(
     settings["max_tokens"] = int(max_tokens)
     settings["precision"] = _device.precision(precision, _device.INFERENCE)
     path = cache.folder("losses") / f"{cache.key(1, settings, texts)}.parquet"
-    cache.sweep(path.parent)
-    if not path.exists():
-        _shards.write(_shards.sealed(_sums(texts, **settings), {"settings": settings}), path)
-    nats, tokens, characters = (column.to_numpy() for column in _shards.read(path).columns)
+    sums = stored.cached(
+        path, lambda: stored.seal(_sums(texts, **settings), {"settings": settings})
+    )
+    nats, tokens, characters = (column.to_numpy() for column in sums.columns)
     if len(nats) < 2:
         raise InputError("A loss and its margin need two documents of at least two tokens.")
     means = [float(x) for below in (tokens, characters) for x in with_margin(nats, below)]

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+# torch's default is 0.95. The rates were tuned at 0.9, and a stored run's key does not name it.
 MOMENTUM = 0.9
 
 

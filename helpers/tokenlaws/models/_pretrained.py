@@ -15,6 +15,16 @@ import transformers
 
 from tokenlaws.support.errors import InputError
 
+# transformers raises the last three for a JSON file of the wrong shape.
+_UNREADABLE = (
+    OSError,
+    ValueError,
+    safetensors.SafetensorError,
+    KeyError,
+    TypeError,
+    AttributeError,
+)
+
 
 @contextmanager
 def quiet() -> Iterator[None]:
@@ -52,7 +62,7 @@ def _opening(name: str) -> Iterator[None]:
     try:
         with quiet(), no_kernels():
             yield
-    except (OSError, ValueError, safetensors.SafetensorError) as error:
+    except _UNREADABLE as error:
         raise InputError(
             f"Could not open the model {name!r} ({' '.join(str(error).split())[:300]}). Give the "
             "Hub id or the folder of a causal model with safetensors weights, and check your "
@@ -62,14 +72,20 @@ def _opening(name: str) -> Iterator[None]:
 
 def name(model: str | os.PathLike[str]) -> str:
     """A Hub id as it is, and a folder by its full path."""
+    if not isinstance(model, str | os.PathLike):
+        raise InputError(f"model must be a Hub id or a folder, not a {type(model).__name__}.")
     return str(Path(model).resolve()) if Path(model).is_dir() else os.fspath(model)
 
 
 def revision(name: str, chat: bool = False) -> str:
     """The model's Hub commit, or a digest of its folder's files. ``chat`` includes its template."""
-    if not Path(name).is_dir():
-        with _opening(name):
-            return Path(transformers.utils.cached_file(name, "config.json")).parent.name
+    with _opening(name):
+        if not Path(name).is_dir() and (
+            found := transformers.utils.cached_file(name, "config.json")
+        ):
+            return Path(found).parent.name
+        if not any(Path(name, f"{kind}config.json").exists() for kind in ("", "adapter_")):
+            raise ValueError("it has no config.json")
     digest = hashlib.sha256()
     for path in sorted(Path(name).iterdir()):
         if path.suffix in (".json", ".safetensors", ".txt", ".model", *[".jinja"] * chat):
@@ -78,14 +94,14 @@ def revision(name: str, chat: bool = False) -> str:
     return digest.hexdigest()[:40]
 
 
-def has_chat_template(name: str, revision: str) -> bool:
-    """Whether the model says how a conversation is written, without loading its tokeniser."""
-    for file in ("tokenizer_config.json", "chat_template.jinja"):
-        with suppress(OSError, ValueError, TypeError):  # there is no such file
+def chat_template(name: str, revision: str) -> str:
+    """How the model writes a conversation, without loading its tokeniser. Empty if it does not."""
+    for file in ("chat_template.jinja", "tokenizer_config.json"):
+        with suppress(OSError, ValueError, TypeError, KeyError):  # no such file, or no template
             path = Path(transformers.utils.cached_file(name, file, revision=revision))
-            if path.suffix == ".jinja" or json.loads(path.read_bytes()).get("chat_template"):
-                return True
-    return False
+            text = path.read_text(encoding="utf-8")
+            return str(text if path.suffix == ".jinja" else json.loads(text)["chat_template"] or "")
+    return ""
 
 
 def context(model: Any) -> int | None:
@@ -102,6 +118,8 @@ def load(name: str, revision: str) -> tuple[Any, Any]:
     how = {"revision": None if Path(name).is_dir() else revision, "trust_remote_code": False}
     with _opening(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **how)
+        if len(tokenizer) <= len(tokenizer.all_special_tokens):  # transformers makes an empty one
+            raise ValueError("it has no tokeniser")
         model, report = transformers.AutoModelForCausalLM.from_pretrained(
             name,
             dtype=torch.float32,

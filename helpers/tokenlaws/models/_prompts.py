@@ -1,5 +1,6 @@
 """What a model is given: a document's opening words, alone or inside a chat's instruction."""
 
+import bisect
 import re
 from typing import Any
 
@@ -8,13 +9,27 @@ from tokenlaws.support.errors import InputError
 
 PLACE = "{opening}"
 _MARK = "TOKENLAWS_MESSAGE"
+_THINK, _THOUGHT = "<think>", "</think>"
 
 
 def prompt(doc: str, length: int = 5, cleaned: bool = False) -> str:
-    """The first ``length`` words of a document, as written or after the paper's cleaning.
+    """The first ``length`` words of a document, which ``emulate`` gives to the model.
 
     In a script written without spaces, ICU's dictionaries find the words, and the document's last
     word is never among them.
+
+    Args:
+        doc: The document.
+        length: The number of words.
+        cleaned: Lower-case them and delete their punctuation, by the rule ``delete_punctuation``.
+
+    Returns:
+        The opening words.
+
+    Example:
+        >>> from tokenlaws.models.generation import prompt
+        >>> prompt("T-cell counts rose, then fell again.", 3)
+        'T-cell counts rose,'
     """
     opening = spaced(doc, length, cleaned)
     if opening.isascii() or not words.lacks_spaces([opening]):
@@ -54,7 +69,8 @@ def chat(tokenizer: Any, instruction: str, opening: str) -> list[int]:
 
     def render(message: str) -> str:
         turns = [{"role": "user", "content": message}]
-        return tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
+        how = {"add_generation_prompt": True, "enable_thinking": False, "tokenize": False}
+        return tokenizer.apply_chat_template(turns, **how)
 
     message = instruction.replace(PLACE, opening)
     if encode(opening) == encode(opening, literal=True):
@@ -71,3 +87,24 @@ def turn_ends(tokenizer: Any) -> set[int]:
     added = tokenizer.get_added_vocab().items()
     closing = {number for token, number in added if after.startswith(token)}
     return (closing | {tokenizer.eos_token_id}) - {None}
+
+
+def reasons(template: str) -> bool:
+    """Whether a chat template is that of a reasoning model."""
+    return any(sign in template for sign in (_THINK, _THOUGHT, "enable_thinking"))
+
+
+def reasoning(tokenizer: Any, given: list[int], written: list[int]) -> int | None:
+    """How many of the ``written`` tokens come before the reply. None if the reasoning never ends.
+
+    Either the template or the model opens it. The tags may be special tokens, or spelt in pieces.
+    """
+    opened = tokenizer.decode(given).rstrip().endswith(_THINK)
+    if not opened and not tokenizer.decode(written).lstrip().startswith(_THINK):
+        return 0
+
+    def closed(length: int) -> bool:
+        return _THOUGHT in tokenizer.decode(written[:length])
+
+    length = bisect.bisect_left(range(len(written) + 1), True, key=closed)
+    return length if length <= len(written) else None

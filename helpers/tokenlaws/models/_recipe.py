@@ -17,11 +17,22 @@ class Recipe:
     of steps, and Adam's betas are 0.9 and 0.98.
 
     Attributes:
+        layers: The number of transformer blocks.
+        width: The features of each token.
+        heads: The attention heads of each block. They must divide ``width``.
+        context: The tokens in a window.
+        dropout: The share of features and attention weights that is dropped in training.
+        epochs: The passes over the text.
+        batch_size: The windows in a step.
+        learning_rate: Adam's peak rate.
+        precision: Of matrix products: ``float32``, ``bfloat16``, ``float16`` or ``auto``, which
+            chooses by device.
+        seed: Fixes the first weights, the order of the windows and the dropout.
         optimizer: ``adamw`` has weight decay 0.1 on matrices, and a rate that falls along a cosine
             to a tenth of its peak. ``muon`` learns several times faster. It trains the blocks'
             matrices with Muon and the rest with Adam, without weight decay, at rates that stay
-            flat for half the steps and then fall linearly to 0.
-        learning_rate: Adam's peak rate.
+            flat for half the steps and then fall linearly to 0. Muon's Nesterov momentum is 0.9,
+            where torch's default is 0.95.
         matrix_rate: Muon's peak rate.
         steps: Train for this many steps, in place of a number of ``epochs``.
     """

@@ -6,7 +6,6 @@ checksum is damaged, which is an error. Parts of format 1 have no checksums, so 
 parsed and searched for stretches of zeros.
 """
 
-import hashlib
 import io
 import json
 import shutil
@@ -24,10 +23,9 @@ import transformers
 from numpy.typing import NDArray
 
 from tokenlaws.models import _pretrained
-from tokenlaws.support import cache
+from tokenlaws.support import cache, stored
 from tokenlaws.support.errors import InputError
 
-FORMAT = 2
 CHECKSUMS = "checksums.json"
 _TEXT = ("settings.json", "tokenizer.json", "ids.npy")
 _SNAPSHOT = (
@@ -42,7 +40,7 @@ def write_text(
     with _sealed(part) as draft:
         tokenizer.save(str(draft / "tokenizer.json"))
         np.save(draft / "ids.npy", ids)
-        (draft / "settings.json").write_text(json.dumps({"format": FORMAT, **settings}))
+        (draft / "settings.json").write_text(json.dumps({"format": stored.FORMAT, **settings}))
 
 
 def write_snapshot(
@@ -52,7 +50,7 @@ def write_snapshot(
     history: list[list[float]],
     machine: dict[str, Any],
 ) -> None:
-    model.config.tokenlaws = {"format": FORMAT, "machine": machine}
+    model.config.tokenlaws = {"format": stored.FORMAT, "machine": machine}
     with _sealed(part) as draft, _pretrained.quiet():
         model.save_pretrained(draft)
         transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(draft)
@@ -65,14 +63,15 @@ def _sealed(part: Path) -> Iterator[Path]:
     with cache.atomic(part) as draft:
         draft.mkdir()
         yield draft
-        digests = {file.name: _digest(file) for file in sorted(draft.iterdir())}
+        digests = {file.name: stored.digest(_contents(file)) for file in sorted(draft.iterdir())}
         (draft / CHECKSUMS).write_text(json.dumps(digests, indent=1))
         shutil.rmtree(part, ignore_errors=True)  # what is left of an incomplete one
 
 
-def _digest(file: Path) -> str:
+def _contents(file: Path) -> Iterator[bytes]:
     with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        while block := stream.read(2**18):
+            yield block
 
 
 def complete(part: Path) -> bool:
@@ -87,8 +86,7 @@ def complete(part: Path) -> bool:
         version = _about(part).get("format", 1)
     except FileNotFoundError:  # another process is replacing it
         return False
-    if version > FORMAT:
-        raise InputError(f"{part} was written by a newer tokenlaws. Upgrade to read it.")
+    stored.check_format(part, version)
     return version == 1 or has_checksums(part)
 
 
@@ -105,23 +103,14 @@ def required(path: Path) -> Path:
 
 def checked(file: Path) -> Path:
     """``file``, unless it is damaged."""
-    if not has_checksums(file.parent):
-        with _parsing(file):
+    version, checksum = 1, None
+    if has_checksums(file.parent):
+        with stored.reading(listing := file.parent / CHECKSUMS):
+            version, checksum = stored.FORMAT, json.loads(listing.read_bytes())[file.name]
+    if not stored.verify(file, version, checksum, _contents(file)):
+        with stored.reading(file, safetensors.SafetensorError):
             _inspect(file)
-        return file
-    with _parsing(file.parent / CHECKSUMS):
-        expected = json.loads((file.parent / CHECKSUMS).read_bytes())[file.name]
-    if _digest(file) != expected:
-        raise cache.damaged(file, "it does not match its checksum")
     return file
-
-
-@contextmanager
-def _parsing(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, KeyError, TypeError, EOFError, safetensors.SafetensorError) as error:
-        raise cache.damaged(file, error) from None
 
 
 def _inspect(file: Path) -> None:

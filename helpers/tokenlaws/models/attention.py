@@ -48,7 +48,15 @@ class Local:
 
 @torch.inference_mode()
 def scores(model: Any, ids: Tensor) -> Tensor:
-    """A = QKᵀ / √d for a GPT-2, as (row, layer, head, i, j), with -inf in the future."""
+    """A = QKᵀ / √d for every head of a GPT-2: the scores before the softmax.
+
+    Args:
+        model: A ``GPT2LMHeadModel``, such as ``run.load()``.
+        ids: Windows of token ids, as (row, position).
+
+    Returns:
+        A tensor of shape (row, layer, head, i, j), with -inf in the future, where j > i.
+    """
     layers = []
 
     def record(_: Any, query: Tensor, key: Tensor, value: Tensor, *__: Any, **options: Any) -> Any:
@@ -74,7 +82,22 @@ def _entries(context: int, cutoff: int) -> tuple[Any, Any]:
 
 
 def uniform(context: int, cutoff: int) -> tuple[float, float]:
-    """The mean and variance of local weights when position i gives 1/i to each that it can see."""
+    """The baseline with no preference: position i gives 1/i to each position that it can see.
+
+    Args:
+        context: The tokens in a window.
+        cutoff: The largest distance that counts as local.
+
+    Returns:
+        The mean and the variance of the local weights.
+
+    Example:
+        The second position gives 1/2 to the one before it, and the third 1/3.
+
+        >>> from tokenlaws.models import attention
+        >>> [round(moment, 4) for moment in attention.uniform(context=3, cutoff=1)]
+        [0.4167, 0.0069]
+    """
     weights = 1 / (_entries(context, cutoff)[0] + 1)
     return float(weights.mean()), float(weights.var())
 
@@ -84,7 +107,28 @@ def uniform(context: int, cutoff: int) -> tuple[float, float]:
 def measure(
     run: Trained | Pretrained, docs: Sequence[str], cutoff: int = 5, step: int | None = None
 ) -> Local:
-    """Measure one snapshot, in float32. Memory holds one batch and a few sums for each document."""
+    """Measure one snapshot, in float32. Memory holds one batch and a few sums for each document.
+
+    Args:
+        run: A trained model, or a public one.
+        docs: At least two held-out documents. They are joined, and cut into windows.
+        cutoff: The largest distance that counts as local.
+        step: The snapshot, one of the run's ``steps``. The default is the last.
+
+    Returns:
+        The moments and histograms of local attention, pooled and for each head.
+
+    Example:
+        Before training, attention is as good as uniform.
+
+        >>> from tokenlaws.models import attention, training
+        >>> docs = ["the cat sat on the mat. " * 20, "the dog lay by the door. " * 20]
+        >>> run = training.train(docs, 10, training.Recipe(layers=1, width=32, context=16, steps=5))
+        >>> moments = attention.measure(run, docs, cutoff=3, step=0).moments
+        >>> pooled = moments.query("quantity == 'weight' and layer == 0")["mean"].item()
+        >>> round(pooled, 2), round(attention.uniform(16, 3)[0], 2)
+        (0.14, 0.14)
+    """
     model = run.load(step)
     _device.fuse_gelu(model)
     config = model.config

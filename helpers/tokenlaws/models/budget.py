@@ -8,10 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from tokenlaws.models import _device, _recipe, training
+from tokenlaws.models import _device, training
 from tokenlaws.models._cpu import threads
-from tokenlaws.models._step import Stepper
-from tokenlaws.support import progress
+from tokenlaws.models._loop import Loop
 from tokenlaws.support.errors import InputError
 
 __all__ = ["losses", "within"]
@@ -22,6 +21,14 @@ def within(recipe: training.Recipe, size: int, operations: float) -> training.Re
 
     A token costs 6 operations for each weight of the blocks (12 width² a layer) and of the output
     layer (``size`` times width), and 6 width for each place in the context, in each layer.
+
+    Args:
+        recipe: The model and its training.
+        size: The number of token types.
+        operations: The budget.
+
+    Returns:
+        A copy of the recipe, with its ``steps`` set and its ``precision`` chosen.
     """
     per_token = 6 * recipe.width * (recipe.layers * (12 * recipe.width + recipe.context) + size)
     steps = round(operations / (per_token * recipe.context * recipe.batch_size))
@@ -32,27 +39,29 @@ def losses(ids: Any, held_out: Any, recipe: training.Recipe, size: int) -> NDArr
     """Train on one stream for ``recipe.steps``, and return the nats of each ``held_out`` token.
 
     Each pass cuts the stream into windows afresh, and shuffles them. No model is stored.
+
+    Args:
+        ids: The training text, as one stream of ids.
+        held_out: The text to score, which is taken to follow it.
+        recipe: The model and its training.
+        size: The number of token types.
+
+    Returns:
+        -ln p of each held-out token.
     """
     if recipe.steps is None or len(ids) <= recipe.context:
         raise InputError("This needs a recipe with steps, and a text longer than its context.")
     model, draws = training.build(size, recipe), np.random.default_rng(recipe.seed)
-    boost = recipe.matrix_rate / recipe.learning_rate if recipe.optimizer == "muon" else None
-    precision = _device.precision(recipe.precision)
-    stepper = Stepper(model, recipe.batch_size, precision, recipe.seed, boost)
     windows = torch.as_tensor(ids).unfold(0, recipe.context + 1, 1)
     passes = math.ceil(recipe.steps * recipe.batch_size * recipe.context / len(windows)) + 1
     starts = np.concatenate([_one_pass(len(windows), recipe.context, draws) for _ in range(passes)])
+    loop = Loop(model, recipe, windows, np.resize(starts, recipe.steps * recipe.batch_size))
     with threads.using():
-        for step in progress.bar("Training", range(recipe.steps)):
-            batch = windows[
-                starts.take(step * recipe.batch_size + np.arange(recipe.batch_size), mode="wrap")
-            ]
-            rate = _recipe.learning_rate(recipe, step, recipe.steps)
-            if not math.isfinite(stepper.step(batch.long(), rate, step)):
-                raise FloatingPointError("The loss is not finite. Lower learning_rate.")
+        for _ in loop.run(range(recipe.steps)):
+            pass
         plain = training.build(size, recipe)  # the stepper tuned its own for one shape of batch
         plain.load_state_dict(model.state_dict())
-        return _score(plain.to(model.device).eval(), ids, held_out, precision)
+        return _score(plain.to(model.device).eval(), ids, held_out, loop.stepper.precision)
 
 
 def _one_pass(places: int, context: int, draws: np.random.Generator) -> NDArray[np.int64]:

@@ -67,7 +67,14 @@ class Pretrained:
         self._model = model.to(_device.device()).eval()
 
     def load(self, step: int | None = None) -> Any:
-        """The model, on the best device."""
+        """The model, as a run gives a snapshot.
+
+        Args:
+            step: Ignored.
+
+        Returns:
+            A ``GPT2LMHeadModel`` on the best device, with dropout off.
+        """
         return self._model
 
     @cached_property
@@ -75,12 +82,34 @@ class Pretrained:
         return bpe.encode(self.tokenizer, self._docs)[0]
 
     def training_ids(self) -> NDArray[np.int32]:
-        """``docs`` as one stream of ids."""
+        """The text that stands in for a training text.
+
+        Returns:
+            ``docs`` as one stream of ids.
+        """
         return self._ids
 
 
 def score(run: Trained | Pretrained, docs: Sequence[str], step: int | None = None) -> Score:
-    """Evaluate one snapshot. Memory holds one batch and six sums for each document."""
+    """Evaluate one snapshot. Memory holds one batch and six sums for each document.
+
+    Args:
+        run: A trained model, or a public one.
+        docs: At least two held-out documents. They are joined, and cut into windows.
+        step: The snapshot, one of the run's ``steps``. The default is the last.
+
+    Returns:
+        Its loss and entropies, in nats.
+
+    Example:
+        >>> from tokenlaws.models import evaluation, training
+        >>> docs = ["the cat sat on the mat. " * 20, "the dog lay by the door. " * 20]
+        >>> run = training.train(docs, 10, training.Recipe(layers=1, width=32, context=16, steps=5))
+        >>> held_out = ["the cat lay on the mat. " * 5, "the dog sat by the door. " * 5]
+        >>> before, after = (evaluation.score(run, held_out, step).means for step in (0, 5))
+        >>> bool(after.loc["loss", "per_token"] < before.loc["loss", "per_token"])
+        True
+    """
     model = run.load(step)
     rows = _held_out.batch_size(model.device)
     batches = _held_out.windows(run.tokenizer, docs, model.config.n_positions, rows)
@@ -126,6 +155,21 @@ def sample(run: Trained, tokens: int, seed: int = 0) -> NDArray[np.int64]:
 
     The sample is a series of passages, each as long as the context. A passage starts from one
     token drawn from the training text, which is not kept.
+
+    Args:
+        run: A trained model. Its last snapshot writes.
+        tokens: How many ids to draw.
+        seed: Fixes the draws.
+
+    Returns:
+        The ids, which ``run.tokenizer.decode`` turns into text.
+
+    Example:
+        >>> from tokenlaws.models import evaluation, training
+        >>> docs = ["the cat sat on the mat. " * 20, "the dog lay by the door. " * 20]
+        >>> run = training.train(docs, 10, training.Recipe(layers=1, width=32, context=16, steps=5))
+        >>> evaluation.sample(run, 40).shape
+        (40,)
     """
     return _passages(run, run.load(), tokens, seed)[:, 1:].ravel()[:tokens]
 
@@ -133,7 +177,17 @@ def sample(run: Trained, tokens: int, seed: int = 0) -> NDArray[np.int64]:
 def write(
     run: Trained, tokens: int, seed: int = 0, step: int | None = None
 ) -> tuple[NDArray[np.int64], Score]:
-    """The ids that :func:`sample` draws, and what the model makes of its own passages."""
+    """The ids that :func:`sample` draws, and what the model makes of its own passages.
+
+    Args:
+        run: A trained model.
+        tokens: How many ids to draw: at least as many as the context holds.
+        seed: Fixes the draws.
+        step: The snapshot, one of the run's ``steps``. The default is the last.
+
+    Returns:
+        The ids, and their score, with margins over passages.
+    """
     model = run.load(step)
     check_integer("tokens", tokens, model.config.n_positions)  # margins need two passages
     passages = torch.from_numpy(_passages(run, model, tokens, seed))

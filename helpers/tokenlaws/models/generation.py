@@ -14,9 +14,9 @@ import pyarrow as pa
 from tokenlaws.models import _cluster, _device, _pretrained, _shards
 from tokenlaws.models._folders import Folders
 from tokenlaws.models._loss import Loss, loss
-from tokenlaws.models._prompts import PLACE, prompt
+from tokenlaws.models._prompts import PLACE, prompt, reasons
 from tokenlaws.models._sampling import Decoding
-from tokenlaws.support import progress
+from tokenlaws.support import progress, stored
 from tokenlaws.support.errors import InputError, check_documents, check_integer
 
 __all__ = ["Decoding", "Emulation", "Loss", "emulate", "loss", "prompt"]
@@ -38,19 +38,24 @@ class Emulation:
         for shard in self.shards:
             if not Path(shard).exists():
                 raise InputError(f"{shard} is missing. The same call to emulate makes it again.")
-            yield _shards.read(shard)
+            yield stored.read(shard)
 
     def __iter__(self) -> Iterator[str]:
         for table in self._tables():
             yield from table["text"].to_pylist()
 
     def table(self, text: bool = True) -> pd.DataFrame:
-        """One row a document: ``document``, ``new_tokens``, ``budget``, ``stop``, and the text.
+        """The documents, and how each one ended.
 
-        ``stop`` is ``budget``, ``end_of_text`` (the model ended early) or ``truncated`` (the
-        original is longer than ``max_tokens`` or the model's context). ``text`` starts with
-        ``prompt``, or is the reply alone if there was an instruction. ``text=False`` leaves both
-        out.
+        Args:
+            text: Include ``prompt`` and ``text``. The text starts with the prompt, or is the reply
+                alone if there was an instruction.
+
+        Returns:
+            One row a document, with ``document``, ``new_tokens``, ``budget`` and ``stop``, which is
+            ``budget``, ``end_of_text`` (the model ended early), ``truncated`` (the original is
+            longer than ``max_tokens`` or the model's context allows) or ``reasoning`` (the model
+            never came to its reply).
         """
         left_out = [] if text else ["prompt", "text"]
         parts = [table.drop_columns(left_out).to_pandas() for table in self._tables()]
@@ -59,7 +64,7 @@ class Emulation:
     @property
     def cpu_seconds(self) -> float:
         """The processor time that the shards took, whenever they were made."""
-        return sum(_shards.about(shard)["cpu_seconds"] for shard in self.shards)
+        return sum(stored.about(table)["cpu_seconds"] for table in self._tables())
 
 
 def emulate(
@@ -97,8 +102,21 @@ def emulate(
         batch_size: Documents generated at once. It is halved when memory runs out.
         scheduler: The address of a Dask scheduler whose workers should make the shards.
         instruction: For a chat model, the user's message, in which ``{opening}`` stands for the
-            opening words. It goes through the model's chat template. Only the reply is kept, and
-            the budget is the reply's alone.
+            opening words. It goes through the model's chat template. Only the reply is kept,
+            without any reasoning in ``<think>`` tags, and the budget is the reply's alone.
+
+    Returns:
+        The generated corpus, which is on disk.
+
+    Example:
+        A toy model that is trained on the spot can stand in for one from the Hub.
+
+        >>> from tokenlaws.models import generation, training
+        >>> docs = ["the cat sat on the mat. " * 20, "the dog lay by the door. " * 20]
+        >>> run = training.train(docs, 10, training.Recipe(layers=1, width=32, context=16, steps=5))
+        >>> written = generation.emulate(docs, run.path(), prompt_words=2)
+        >>> [text[:7] for text in written]
+        ['the cat', 'the dog']
     """
     check_documents(docs)
     sizes = {"prompt_words": prompt_words, "bucket": bucket, "shard_size": shard_size}
@@ -109,7 +127,8 @@ def emulate(
     chosen = _device.precision(precision, _device.INFERENCE)
     model = _pretrained.name(model)
     revision = _pretrained.revision(model, chat=instruction is not None)
-    _check_instruction(instruction, model, revision)
+    template = _pretrained.chat_template(model, revision)
+    _check_instruction(instruction, model, bool(template))
     client = _cluster.connect(scheduler) if scheduler else None
     try:
         if precision == "auto" and client:
@@ -119,7 +138,7 @@ def emulate(
             int(bucket), int(max_tokens), chosen, int(seed), int(shard_size), int(batch_size),
             instruction,
         )  # fmt: skip
-        folders = Folders(settings)
+        folders = Folders(settings, reasons(template))
         paths: list[Path] = []
         total = len(docs) if isinstance(docs, list) else None
         with progress.bar("Generating", total=total, unit="doc") as bar:
@@ -128,19 +147,25 @@ def emulate(
                 _cluster.run(client, settings, jobs, bar)
             else:
                 for index, part, path in jobs:
-                    _shards.write(_shards.make(settings, index, part, bar.update), path)
+                    stored.write(_shards.make(settings, index, part, bar.update), path)
     finally:
         _shards.engine.cache_clear()
         if client:
             client.close()
     if not paths:
         raise InputError("There are no documents to take prompts from.")
-    return Emulation(asdict(settings), folders.gather(paths))
+    written = Emulation(asdict(settings), folders.gather(paths))
+    if instruction and (silent := (written.table(text=False)["stop"] == "reasoning").sum()):
+        warnings.warn(
+            f"In {silent:,} of the documents the model never finished reasoning, so their text is "
+            "empty. Raise max_tokens.",
+            stacklevel=2,
+        )
+    return written
 
 
-def _check_instruction(instruction: str | None, model: str, revision: str) -> None:
+def _check_instruction(instruction: str | None, model: str, chats: bool) -> None:
     example = f"instruction='Write a text that begins: {PLACE}'"
-    chats = _pretrained.has_chat_template(model, revision)
     if instruction is None:
         if chats:
             warnings.warn(

@@ -1,7 +1,6 @@
 """Train a small GPT-2 from scratch on a corpus cut at one BPE depth. Runs are cached and resume."""
 
 import math
-import os
 import time
 import warnings
 from collections.abc import Sequence
@@ -21,9 +20,9 @@ from numpy.typing import NDArray
 from tokenlaws import bpe
 from tokenlaws.models import _checkpoint, _device, _pretrained, _recipe, _runs
 from tokenlaws.models._cpu import threads
+from tokenlaws.models._loop import Loop
 from tokenlaws.models._recipe import Recipe
-from tokenlaws.models._step import Stepper
-from tokenlaws.support import cache, progress
+from tokenlaws.support import cache, machine, stored
 from tokenlaws.support.errors import InputError, check_documents, check_integer
 
 __all__ = ["Recipe", "Trained", "build", "train"]
@@ -34,7 +33,20 @@ CHECKPOINT_SECONDS = 60.0
 
 
 def build(vocabulary: int, recipe: Recipe | None = None) -> Any:
-    """An untrained ``GPT2LMHeadModel`` with tied embeddings."""
+    """An untrained ``GPT2LMHeadModel`` with tied embeddings.
+
+    Args:
+        vocabulary: The number of token types.
+        recipe: Its shape, dropout and seed.
+
+    Returns:
+        The model, on the CPU.
+
+    Example:
+        >>> from tokenlaws.models import training
+        >>> training.build(100, training.Recipe(layers=1, width=32, context=16)).num_parameters()
+        16480
+    """
     recipe = recipe or Recipe()
     config = transformers.GPT2Config(
         vocab_size=vocabulary,
@@ -66,13 +78,27 @@ class Trained:
     total_steps: int
 
     def path(self, step: int | None = None) -> Path:
-        """The folder of one snapshot; by default the last."""
+        """Where a snapshot is.
+
+        Args:
+            step: One of ``steps``. The default is the last.
+
+        Returns:
+            Its folder.
+        """
         if step is not None and step not in self.steps:
             raise InputError(f"There is no snapshot at step {step}. Choose from {self.steps}.")
         return self.folder / f"step-{self.steps[-1] if step is None else step}"
 
     def load(self, step: int | None = None) -> Any:
-        """One snapshot, on the best device, with dropout off."""
+        """Check a snapshot's files and load it.
+
+        Args:
+            step: One of ``steps``. The default is the last.
+
+        Returns:
+            A ``GPT2LMHeadModel`` on the best device, with dropout off.
+        """
         with _pretrained.quiet():
             model = transformers.GPT2LMHeadModel.from_pretrained(
                 _runs.required(self.path(step)), use_safetensors=True
@@ -87,11 +113,19 @@ class Trained:
         )
 
     def training_ids(self) -> NDArray[np.int32]:
-        """The training documents as one stream of ids, before any shuffling."""
+        """The text that the model was trained on.
+
+        Returns:
+            The documents as one stream of ids, before any shuffling.
+        """
         return np.load(_runs.required(self.folder / "text/ids.npy"), allow_pickle=False)
 
     def history(self) -> pd.DataFrame:
-        """The training ``loss`` at each ``step``, and the ``cpu_seconds`` spent up to it."""
+        """How the training went.
+
+        Returns:
+            The training ``loss`` in nats at each ``step``, and the ``cpu_seconds`` spent up to it.
+        """
         return pd.read_csv(_runs.required(self.path() / "history.csv"))
 
 
@@ -122,9 +156,22 @@ def train(
         stop: End at this share of the schedule, one of 0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.7 and 1.
             The other runs have a snapshot there to compare with.
 
+    Returns:
+        The run, with its snapshots and tokeniser.
+
     Raises:
         FloatingPointError: The loss is not finite.
         InputError: A stored file is damaged. Once it is deleted, it is made again.
+
+    Example:
+        >>> from tokenlaws.models import training
+        >>> docs = ["the cat sat on the mat. " * 20, "the dog lay by the door. " * 20]
+        >>> run = training.train(docs, 10, training.Recipe(layers=1, width=32, context=16, steps=5))
+        >>> run.steps
+        [0, 1, 2, 4, 5]
+        >>> first, *_, last = run.history()["loss"]
+        >>> last < first
+        True
     """
     check_documents(docs)
     check_integer("depth", depth, 0, bpe.MAX_MERGES)
@@ -153,9 +200,11 @@ def _has_text(folder: Path, docs: Sequence[str]) -> bool:
     if not _runs.complete(folder / "text"):
         return False
     if not _runs.has_checksums(folder / "text"):  # any ids look right, so work them out again
-        stored = Trained(folder, [], 0)
-        if not np.array_equal(stored.training_ids(), bpe.encode(stored.tokenizer, docs)[0]):
-            raise cache.damaged(folder / "text/ids.npy", "it does not spell the documents")
+        run = Trained(folder, [], 0)
+        spelt = np.array_equal(run.training_ids(), bpe.encode(run.tokenizer, docs)[0])
+        with stored.reading(folder / "text/ids.npy"):
+            if not spelt:
+                raise ValueError("it does not spell the documents")
     return True
 
 
@@ -192,10 +241,9 @@ def _missing(run: Trained) -> list[int]:
 
 def _machine(folder: Path) -> dict[str, Any]:
     """The device and threads to train on: those that the run began with, where they are at hand."""
-    here: dict[str, Any] = {"device": _device.device().type, "threads": torch.get_num_threads()}
+    here: dict[str, Any] = {"device": _device.device().type, "threads": threads.usual()}
     began = _runs.machine(folder) or here
-    room = max(here["threads"], os.cpu_count() or 1)
-    if began["device"] == here["device"] == "cpu" and began["threads"] <= room:
+    if began["device"] == here["device"] == "cpu" and began["threads"] <= machine.cores():
         return began
     if "cpu" in (began["device"], here["device"]):
         warnings.warn(
@@ -208,22 +256,22 @@ def _machine(folder: Path) -> dict[str, Any]:
 
 def _make(run: Trained, missing: list[int], windows: torch.Tensor, recipe: Recipe) -> None:
     """Write the missing snapshots, with as little training as the stored files allow."""
-    machine, wanted = _machine(run.folder), []
+    where, wanted = _machine(run.folder), []
     for step in missing:
         if run.path(step).exists():
             model = build(run.tokenizer.get_vocab_size(), recipe)
             if (history := _runs.salvage(run.path(step), model)) is not None:
-                _runs.write_snapshot(run.path(step), model, run.tokenizer, history, machine)
+                _runs.write_snapshot(run.path(step), model, run.tokenizer, history, where)
                 continue
         wanted.append(step)
     checkpoint = run.folder / "checkpoint.safetensors"
     state = _checkpoint.read(checkpoint)
     reached = len(state[1]["history"]) if state else 0
-    with threads.using(machine["threads"]):
+    with threads.using(where["threads"]):
         if passed := [step for step in wanted if step < reached]:
-            _fit(run, passed, windows, recipe, machine)
+            _fit(run, passed, windows, recipe, where)
         if ahead := [step for step in wanted if step >= reached]:
-            _fit(run, ahead, windows, recipe, machine, checkpoint, state)
+            _fit(run, ahead, windows, recipe, where, checkpoint, state)
     if (run.folder / f"step-{run.total_steps}").exists():
         checkpoint.unlink(missing_ok=True)
 
@@ -233,37 +281,30 @@ def _fit(
     wanted: list[int],
     windows: torch.Tensor,
     recipe: Recipe,
-    machine: dict[str, Any],
+    where: dict[str, Any],
     checkpoint: Path | None = None,
     state: _checkpoint.State | None = None,
 ) -> None:
     """Train from ``state``, or from the start, and take a snapshot at each ``wanted`` step."""
     model = build(run.tokenizer.get_vocab_size(), recipe)
-    boost = recipe.matrix_rate / recipe.learning_rate if recipe.optimizer == "muon" else None
-    stepper = Stepper(model, recipe.batch_size, recipe.precision, recipe.seed, boost)
-    passes = math.ceil(recipe.steps * recipe.batch_size / len(windows)) if recipe.steps else 0
     draws = np.random.default_rng(recipe.seed)
-    order = np.concatenate(
-        [draws.permutation(len(windows)) for _ in range(passes or recipe.epochs)]
-    )
-    history = _checkpoint.restore(stepper, state) if state else []
+    needed = (recipe.steps or 0) * recipe.batch_size or recipe.epochs * len(windows)
+    passes = [draws.permutation(len(windows)) for _ in range(math.ceil(needed / len(windows)))]
+    loop = Loop(model, recipe, windows, np.concatenate(passes)[:needed])
+    history = _checkpoint.restore(loop.stepper, state) if state else []
+
+    def snapshot() -> None:
+        if len(history) in wanted:
+            _runs.write_snapshot(run.path(len(history)), model, run.tokenizer, history, where)
+
     origin = time.process_time() - (history[-1][1] if history else 0)
     saved, last = time.monotonic(), wanted[-1]
-    for step in progress.bar("Training", range(len(history), last + 1)):
-        if step in wanted:
-            _runs.write_snapshot(run.path(step), model, run.tokenizer, history, machine)
-        if step == last:
-            break
-        if checkpoint and time.monotonic() - saved > CHECKPOINT_SECONDS:
-            _checkpoint.save(stepper, history, checkpoint)
+    snapshot()
+    for loss in loop.run(range(len(history), last)):
+        history.append([loss, time.process_time() - origin])
+        snapshot()
+        if checkpoint and len(history) < last and time.monotonic() - saved > CHECKPOINT_SECONDS:
+            _checkpoint.save(loop.stepper, history, checkpoint)
             saved = time.monotonic()
-        batch = windows[order[step * recipe.batch_size :][: recipe.batch_size]].long()
-        rate = _recipe.learning_rate(recipe, step, run.total_steps)
-        history.append([stepper.step(batch, rate, step), time.process_time() - origin])
-        if not math.isfinite(history[-1][0]):
-            raise FloatingPointError(
-                f"The loss is {history[-1][0]} at step {step + 1:,}. Lower learning_rate, or use "
-                "precision='float32'."
-            )
     if checkpoint and last < run.total_steps:
-        _checkpoint.save(stepper, history, checkpoint)  # for a later call with a higher stop
+        _checkpoint.save(loop.stepper, history, checkpoint)  # for a later call with a higher stop

@@ -44,11 +44,6 @@ def key(*inputs: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
-def damaged(path: Path, why: object) -> InputError:
-    """The error for a stored file that cannot be trusted."""
-    return InputError(f"{path} is damaged ({why}). Delete it, and the same call makes it again.")
-
-
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Turn a cache that refuses to be written into advice."""

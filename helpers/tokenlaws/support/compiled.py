@@ -49,4 +49,5 @@ class _Notice(event.Listener):
         pass
 
 
-event.register("numba:compile", _Notice())
+_notice = _Notice()
+event.register("numba:compile", _notice)

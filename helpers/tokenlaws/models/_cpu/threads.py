@@ -24,15 +24,22 @@ import numba
 import psutil
 import torch
 
+from tokenlaws.support import machine
+
 _LOOK_SECONDS = 0.25
 _SPARE = 0.35  # of a core, which others may take before we make room
 
 
+def usual() -> int:
+    """As many threads as torch has, within the cores that we may use. torch counts the host's."""
+    return min(torch.get_num_threads(), machine.cores())
+
+
 @contextmanager
 def using(count: int | None = None) -> Iterator[None]:
-    """Work on ``count`` threads, by default as many as torch has, and share the cores fairly."""
+    """Work on ``count`` threads, by default the usual number, and share the cores fairly."""
     before = torch.get_num_threads()
-    count = count or before
+    count = count or usual()
     # numba goes first: when it starts its threads, it sets the number that torch uses too.
     theirs = numba.get_num_threads()
     numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))
