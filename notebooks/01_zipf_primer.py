@@ -86,7 +86,7 @@ print(table.filter([1, 10, 100, 1000], axis="index"))
 # Each row has ten times the rank of the one above, so the law expects a tenth of the count. To see
 # all the ranks at once, we need logarithmic axes.
 
-# %% caption="Each word's count against its rank. Under Zipf's law the dots would fall along a straight line." alt="Word counts fall from upper left to lower right, nearly straight in the middle and in flat steps at the end."
+# %% caption="Word counts against rank. Under Zipf's law the dots would fall along a straight line." alt="Word counts fall from upper left to lower right, nearly straight in the middle and in flat steps at the end."
 figures.style()
 figures.rank_frequency({docs.name: counts}, fits={})
 plt.show()
@@ -94,7 +94,8 @@ plt.show()
 # %% [markdown]
 # ## Fit a line
 #
-# In symbols, the law says that the count $f_s$ at rank $s$ is
+# Real counts are usually straight in the middle, and bend at the ends. To say more we need a
+# number. In symbols, the law says that the count $f_s$ at rank $s$ is
 #
 # $$f_s \approx \frac{f_1}{s^{a}}, \qquad a \approx 1.$$
 #
@@ -122,6 +123,7 @@ print(f"by hand {exponent(exact):.2f}, by helper {zipf.fit_ols(exact).exponent:.
 # tokenisation on Zipf's law. They begin by fitting this line to subsets of four corpora, and do not
 # say how large the subsets are. Does that matter? We'll take random samples of our text, and fit
 # two lines to each: one through all the ranks, and one through the middle of the list.
+# `words.encode` numbers the words, so that we can take samples of an exact size.
 
 # %%
 text = words.encode(docs, "words", min_words=1)
@@ -133,13 +135,13 @@ for sample in samples:
     print(f"{sample.sum():10,} {every.exponent:10.2f} {middle.exponent:18.2f}")
 
 # %% [markdown]
-# Read down the two columns. It is the same kind of text in every row, so a number that describes
-# the language should hold still. To see what moves the first column, draw the smallest sample
-# beside the largest.
+# Read down the two columns of exponents. It is the same kind of text in every row, so a number that
+# describes the language should hold still. To see what moves the one over all ranks, draw the
+# smallest sample beside the largest.
 
 # %% caption="A small sample and the whole text, each with a dashed line fitted to all its ranks." alt="Two falling curves of word counts. The line through the larger text is steeper, and passes far above its commonest words."
 figures.rank_frequency({f"{each.sum():,} words": each for each in (samples[0], samples[-1])})
-plt.title(docs.name)
+plt.title(figures.plain(docs.name))
 plt.show()
 print(f"{np.mean(counts <= 5):.0%} of the whole text's types occur five times or fewer")
 
@@ -147,7 +149,8 @@ print(f"{np.mean(counts <= 5):.0%} of the whole text's types occur five times or
 # A logarithmic axis hides where the points are. Most types are rare, and are squeezed into the flat
 # steps at the right. Least squares gives each of them the same vote as the commonest word, so they
 # decide the line. In a small sample, the long step of words seen once pulls it level. With more
-# text that step takes up less of the list, and the line steepens.
+# text that step takes up less of the list, and the line steepens. The middle ranks escape this,
+# unless the sample is so small that they are rare words too.
 #
 # ## The recorded answer
 #
@@ -170,7 +173,7 @@ chapter.show("four-corpora", "answer")
 # So its counts form a staircase, with the exponent $\ln (M + 1) / \ln M$. That is the paper's Eq.
 # 18.
 
-# %% caption="Random typing on four letters. Each step holds the words of one length, and the dashed line is fitted to ranks 10 to 1,000." alt="A staircase of counts that falls along a straight dashed line on logarithmic axes."
+# %% caption="Random typing on four letters. Each of the upper steps holds the words of one length, and the dashed line is fitted to ranks 10 to 1,000." alt="A staircase of counts that falls along a straight dashed line on logarithmic axes."
 monkey = words.count(controls.random_typing(1_000_000, letters=4))
 figures.rank_frequency({"random typing": monkey}, span=(10, 1000))
 plt.show()
@@ -184,7 +187,8 @@ print(f"Eq. 18 gives {np.log(5) / np.log(4):.2f}")
 #
 # - In all four recorded corpora, the middle of the list is close to Zipf's law.
 # - A line through all the ranks mostly measures the rare words. Quote its exponent with the size of
-#   the text and the word rule, or it cannot be compared with another.
+#   the text and the [rule for finding words](../book/glossary.md#word-rule), or it cannot be
+#   compared with another.
 # - An exponent near 1 is weak evidence of language, since random typing has one too.
 #   [Chapter 3](03_bpe_emergence.ipynb) uses the monkey as a control for that reason.
 #
@@ -192,9 +196,8 @@ print(f"Eq. 18 gives {np.log(5) / np.log(4):.2f}")
 #
 # ## Exercises
 #
-# **1.** Is *film.* the same word as *film*? That depends on the
-# [word rule](../book/glossary.md#word-rule). Count the text under the rules `"words"`, `"letters"`
-# and `"whitespace"`. Which of the two exponents moves more?
+# **1.** Is *film.* the same word as *film*? That depends on the word rule. Count the text under the
+# rules `"words"`, `"letters"` and `"whitespace"`. Which of the two exponents moves more?
 
 # %% tags=["solution"]
 # @title Solution 1

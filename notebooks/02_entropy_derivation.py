@@ -16,7 +16,8 @@
 # later predictions rest. Does it work?
 #
 # The algebra is sound, and on a sample of the right size the formula is within the paper's 10%. On
-# more text it drifts too high, because the probabilities that it assumes add up to more than one.
+# more text it drifts too high, mostly because the probabilities that it assumes add up to more than
+# one.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -77,11 +78,13 @@ from tokenlaws import corpora, entropy, figures, words
 
 docs = corpora.load("sotu")  # or a file of your own, such as "novel.txt"
 counts = words.count(docs)
-implied = 500 * counts.iloc[499] / np.arange(1, len(counts) + 1)
 
-# %% caption="The real counts, and those that Zipf's law implies from the count at rank 500." alt="Real word counts follow a straight line through the middle ranks, and fall below it among the rare words."
+# %% caption="The real counts, and those that Zipf's law implies from the count at the anchor." alt="Real word counts follow a straight line through the middle ranks, and fall below it among the rare words."
+rank = min(500, len(counts))
+implied = rank * counts.iloc[rank - 1] / np.arange(1, len(counts) + 1)
+
 figures.style()
-figures.rank_frequency({docs.name: counts, "implied by rank 500": implied}, fits={})
+figures.rank_frequency({docs.name: counts, f"implied by rank {rank}": implied}, fits={})
 plt.show()
 
 # %% [markdown]
@@ -134,12 +137,14 @@ print(formula)
 # $$\text{entropy} = c \, (L - H \ln c). \tag{17}$$
 #
 # The sums depend only on the size of the vocabulary, and $c$ is the anchor's rank times its share.
-# Let's predict the entropy of our ten counts from the fourth one.
+# So the formula needs one count, the number of tokens and the number of types. Let's predict the
+# entropy of our ten counts from the fourth one.
 
 # %%
 ranks = np.arange(1, 11)
 known = {c: 4 * shares[3], H: np.sum(1 / ranks), L: np.sum(np.log(ranks) / ranks)}
-print(f"by hand {formula.subs(known):.3f}, by helper {entropy.zipf_prediction(ten, rank=4):.3f}")
+print(f"by hand   {formula.subs(known):.3f}")
+print(f"by helper {entropy.zipf_prediction(ten, rank=4):.3f}")
 
 # %% [markdown]
 # Both match the entropy that we measured above.
@@ -154,14 +159,15 @@ print(f"by hand {formula.subs(known):.3f}, by helper {entropy.zipf_prediction(te
 text = words.encode(docs, "words", min_words=1)
 samples = [text.sample(len(text.ids) // part).counts() for part in (64, 8, 1)]
 
-# %% caption="The formula's prediction over the measured entropy, at each anchor. Grey is within 10% of the truth." alt="Three curves that rise through a grey band, peak at middle ranks and end in saw-teeth. The largest text peaks highest."
+# %% caption="The formula's prediction over the measured entropy, at each anchor. Grey is within 10% of the truth." alt="Three jagged curves near a grey band, ending in saw-teeth. At middle ranks, the larger the text, the higher its curve."
+(ax,) = figures.panels()
 for sample in samples:
     curve = entropy.anchor_curve(sample)
     ratio = curve["prediction"] / entropy.shannon(sample)
-    plt.semilogx(curve["rank"], ratio, label=f"{sample.sum():,} words")
-plt.axhspan(0.9, 1.1, color="0.9", zorder=0)
-plt.gca().set(title=docs.name, xlabel="Anchor (rank)", ylabel="Predicted / measured entropy")
-plt.legend()
+    ax.semilogx(curve["rank"], ratio, label=f"{sample.sum():,} words")
+ax.axhspan(0.9, 1.1, color="0.9", zorder=0)
+ax.set(xlabel="Anchor (rank)", ylabel="Predicted / measured entropy")
+ax.legend(title=figures.plain(docs.name))
 plt.show()
 
 # %% [markdown]
@@ -184,15 +190,17 @@ for sample in samples:
     print(f"{sizes} {entropy.shannon(sample):9.2f} {predicted:10.2f} {mass:5.2f}")
 
 # %% [markdown]
-# Once a sample is large enough to count the anchor well, $c$ hardly changes. But new words keep
-# arriving, and each one adds to $H$. So the mass tends to climb with the text, and takes the
-# prediction with it.
+# In a very small sample the anchor is itself a rare word, and $c$ comes out too high. Past that
+# size, $c$ hardly changes. But new words keep arriving, and each one adds to $H$ and $L$. So the
+# mass and the prediction keep climbing, while the measured entropy, to which a rare word adds
+# little, levels off.
 #
 # ## The recorded answer
 #
 # The paper tests the formula on 20 Newsgroups, and reports 8.05 nats at rank 500. It does not say
 # how many posts it used, or what it took for a word. So we tried a range of sizes, under four
-# [word rules](../book/glossary.md#word-rule). These are not the speeches, and their numbers differ.
+# [word rules](../book/glossary.md#word-rule). This is another corpus, so its numbers differ from
+# the live ones above.
 
 # %% tags=["recorded"]
 # @title The paper's corpus, at every size
@@ -235,7 +243,8 @@ for name, kept in cuts.items():
     rank = min(500, len(kept))
     error = entropy.zipf_prediction(kept, rank) / entropy.shannon(kept) - 1
     print(f"{name:14} error {error:+.0%}, mass {entropy.implied_mass(kept, rank):.2f}")
-# Dropping rare words lowers H. Dropping common ones shrinks the total, and so raises c.
+# Either cut shrinks the total, and so raises c. But dropping the rare words also
+# lowers H, and in a long text that counts for more.
 
 # %% [markdown]
 # **3.** Write the formula in terms of the mass $m = cH$. What is left when $m = 1$, and what does

@@ -15,6 +15,7 @@ def test_plug_in_matches_scipy(values):
     assert entropy.shannon(values) == pytest.approx(stats.entropy(values))
 
 
+@pytest.mark.slow
 @given(counts)
 def test_chao_matches_the_published_formula(values):
     n, once, twice = sum(values), values.count(1), values.count(2)

@@ -79,7 +79,7 @@ def answer(run: Record) -> str:
 On fresh draws of {run.about["parameters"]["subset"]:,} posts, split on white space, the formula
 gives **{mean.eq17:.2f} nats** at rank 500. The paper has 8.05, and the measured entropy is
 {mean.measured:.2f}. On all {every.documents.max():,} posts it is **{errors.min():.0%} to
-{errors.max():.0%} too high**, depending on the word rule. Under the lesson's rule, the implied
+{errors.max():.0%} too high**, depending on the word rule. Under the rule *words*, the implied
 mass is then {news.mass:.2f}.
 """
 
@@ -120,7 +120,7 @@ authors did, and their copy of the posts may differ from our raw one.
 
 @exhibits.figure(
     "Eq. 17 against the size of the text, with a line for each word rule. Dots are draws. Grey "
-    "marks the paper's 8.05 ± 0.2 for 20 Newsgroups on the left, and ±10% on the right.",
+    "is within 0.2 of the paper's 8.05 for 20 Newsgroups (left), or 10% of the entropy (right).",
     "Two plots against the number of documents, with a line for each word rule.",
     finding="As the text grows, Eq. 17 rises through the paper's value and out of its ±10%.",
     on=NEWS,
@@ -176,7 +176,7 @@ nothing but $V$, is within {gaps.max():.0%} of the truth on all four corpora.
 
 @exhibits.table(
     "The first corpus, whole, under each word rule. Entropies are in nats.",
-    finding="No cleaning that we tried brings Eq. 17 within 10% on all of 20 Newsgroups.",
+    finding="With or without its headers, no word rule brings all of 20 Newsgroups within 10%.",
     on=NEWS,
     digits=2,
     headings=HEADINGS,

@@ -33,12 +33,13 @@ def corpora(run: Record) -> pd.DataFrame:
     finding="All four corpora are near Zipf's law in the middle ranks, and steeper overall.",
 )
 def four_corpora(run: Record) -> Axes:
-    left, right = figures.panels(2, height=3.9, sharey=True)
+    left, right = figures.panels(2, height=4, sharey=True)
     figures.rank_frequency(run["ranks"], run["middle_ranks"], "corpus", left)
     figures.rank_frequency(run["ranks"], run["all_ranks"], "corpus", right)
     left.set_title("Fitted to ranks 10 to 1,000")
     right.set(title="Fitted to all ranks", ylabel="")
-    right.set_ylim(0.5, 300 * run["ranks"]["count"].max())  # room for the legends
+    for ax in (left, right):  # inside, a legend would hide the steeper lines
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.18), frameon=False)
     return left
 
 
@@ -46,14 +47,15 @@ def four_corpora(run: Record) -> Axes:
 def answer(run: Record) -> str:
     every, middle = run["all_ranks"].exponent, run["middle_ranks"].exponent
     reviews = run["sizes"].query("corpus == 'imdb'").exponent
-    tried = settings(run["sizes"], FAVOURITE).query("ranks == 'all ranks'")
+    passes = settings(run["sizes"], FAVOURITE).groupby("ranks").passes
+    tried, passed = passes.size()["all ranks"], passes.sum()
     return f"""
 Over ranks 10 to 1,000 the four exponents run from **{middle.min():.2f} to {middle.max():.2f}**.
 Over all ranks they run from **{every.min():.2f} to {every.max():.2f}**, and by changing only the
 amount of text and what counts as a word, we can give IMDB anything from {reviews.min():.2f} to
-{reviews.max():.2f}. With a line through all ranks, {tried.passes.sum()} of the {len(tried)} such
+{reviews.max():.2f}. With a line through all ranks, {passed["all ranks"]} of the {tried} such
 settings that we tried give the paper's picture: every exponent within {ROUGHLY} of 1, and 20
-Newsgroups the nearest.
+Newsgroups the nearest. Over the middle ranks, {passed["ranks 10 to 1,000"]} do.
 """
 
 
@@ -114,6 +116,9 @@ def _by_size(run: Record, column: str) -> list[Axes] | None:
         counting.target(ax, 1, ROUGHLY).set_title(f"Word rule: {rule.replace('_', ' ')}")
         ax.set_ylabel(f"Exponent, {RANGES[column]}")
         ax.label_outer()
+    entries = axes[0].get_legend_handles_labels()
+    axes[0].legend().remove()  # inside, it would hide a corpus
+    axes[0].figure.legend(*entries, loc="outside upper center", ncols=4, frameon=False)
     return axes
 
 
