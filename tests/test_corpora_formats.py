@@ -195,6 +195,11 @@ def test_frequency_lists(write, name, content):
     assert list(found.items()) == [("the", 1200), ("NA", 7), ("1984", 7)]
 
 
+def test_counts_without_words_say_so(write):
+    found = corpora.counts(write("a.csv", "word,count\n,2\n,5\n"))
+    assert found.to_dict() == {0: 5, 1: 2} and "no column of words" in found.attrs["notes"][1]
+
+
 def test_spectra(write):
     counts = [9, 2, 2, 1, 1, 1]
     assert list(corpora.counts(write("a.spc", "m\tVm\n1\t3\n2\t2\n9\t1\n"))) == counts

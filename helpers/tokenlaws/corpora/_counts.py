@@ -177,12 +177,14 @@ def read(path: Path, options: Options, spectrum: bool | None) -> pd.Series:
             raise InputError(f"it is not a table of counts ({error}).") from None
         if sum(types) > MAX_TYPES:
             raise InputError(f"the spectrum has more than {MAX_TYPES:,} types.")
-        if spelt:
+        if any(spelt):
             found = _by_word(values, spelt, options)
         else:
             found = pd.Series(np.repeat(np.array(values, np.int64), types or 1), name="count")
         if not found.any():
             raise InputError("it holds no counts above 0.")
     options.note("read as a frequency spectrum" if sizes >= 0 else "read as a frequency list")
+    if sizes < 0 and not any(spelt):
+        options.note("no column of words was found, so the types are numbered")
     options.tally("line(s) of titles passed over", max(sum(map(any, head[:start])) - 1, 0))
-    return found[found > 0].sort_values(ascending=False, kind="stable", ignore_index=words < 0)
+    return found[found > 0].sort_values(ascending=False, kind="stable", ignore_index=not any(spelt))
