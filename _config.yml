@@ -37,4 +37,5 @@ sphinx:
     napoleon_attr_annotations: false
     napoleon_use_ivar: true
     python_use_unqualified_type_names: true
+    nb_merge_streams: true
     nb_render_markdown_format: myst
