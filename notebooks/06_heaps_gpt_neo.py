@@ -9,18 +9,13 @@
 # ---
 
 # %% [markdown]
-# # Heaps' law in text written by GPT-Neo
+# # Does a model's text follow Heaps' law?
 #
-# Read a text and keep a list of the distinct words. The list grows quickly at first and then
-# more slowly, but it never stops. **Heaps' law** says that it grows as a power of the text's
-# length. [Lai, Randhawa and Sheridan](../book/bibliography.md) ("paper H") asked whether text
-# from a language model obeys the law too. They found that it does, but that the model's
-# vocabulary grows faster than a human's.
-#
-# In this chapter we repeat their experiment, and find the same. We also build the tools for a
-# fair comparison, which [chapter 7](07_what_moves_heaps.ipynb) then uses to ask why.
+# The longer a text runs, the more distinct words it has, and *Heaps' law* says how many more. Does
+# the text that a language model writes follow the same law? It does, about as well as ours, but
+# when the model GPT-Neo draws its words freely, its vocabulary grows faster than a human's.
 
-# %% tags=["hide-cell"]
+# %% tags=["install"]
 # @title Install the package in Colab
 import os
 import subprocess
@@ -32,15 +27,11 @@ if "google.colab" in sys.modules:
     if (pip := subprocess.run(command, capture_output=True, text=True)).returncode:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
-# %% [markdown]
-# A setting left as `...` comes from the profile, in `profiles/06_heaps_gpt_neo.yaml`. Type a value
-# to override it. The first run downloads GPT-Neo 125M, about 500 MB. For the paper's corpus,
-# choose a GPU runtime and the profile `"colab"`. Generation resumes if it is interrupted.
-
 # %% tags=["parameters"]
-profile = "quick"  # ci, quick, recorded, colab or paper
+# @title Parameters of the experiment at the end, for papermill
+profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
 corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents to sample
+limit = ...  # documents to sample; None takes all
 seed = ...
 first_rows = ...  # True takes the first documents, as the paper does
 models = ...  # Hub ids or folders
@@ -48,367 +39,211 @@ temperature = ...  # 0 is greedy
 top_k = ...  # 0 is no limit
 top_p = ...
 prompt_words = ...
-bucket = ...  # tokens
+bucket = ...  # a document's length is rounded up to a multiple of this many tokens
 max_tokens = ...
 batch_size = ...
 rule = ...  # how text is cut into words
 scheduler = ...  # the address of a Dask scheduler
+column = ...  # from here on, as in corpora.load
+unit = ...
+encoding = ...
+format = ...
+header = ...
+role = ...
+sheet = ...
+skip_rows = ...
+strip_html = ...
+split = ...
+config = ...
+
+# %% tags=["begin"]
+# @title Open the chapter
+from tokenlaws_book import lesson
+
+chapter = lesson.begin("06_heaps_gpt_neo", globals())
+
+# %% [markdown]
+# ## Counting new words
+#
+# Read a text and keep a list of the distinct words, its *vocabulary*. After each sentence, note how
+# many words you have read, and how long the list is.
+
+# %%
+from tokenlaws import comparison, corpora, figures, heaps, words
+
+toy = ["The cat sat on the mat.", "A dog saw the cat.", "The dog sat on a log."]
+read = []
+for sentence in toy:
+    read += words.split(sentence)
+    print(len(read), "words read,", len(set(read)), "distinct")
+
+# %% [markdown]
+# The first sentence adds five words to the list, the second three, and the third only one. This is
+# a *growth curve*, and `heaps.growth` computes it for any documents. It calls the words read
+# `tokens`, and the distinct ones `types`.
+
+# %%
+print(heaps.growth(toy, rule="words")[["tokens", "types"]])
+
+# %% [markdown]
+# Here is the curve for some real text: paragraphs from the State of the Union addresses.
+
+# %% caption="Distinct words against words read, on natural scales (left) and logarithmic ones (right). The dashed line is Heaps' law." alt="A rising curve that bends over on natural scales, and is roughly straight on logarithmic ones."
+import matplotlib.pyplot as plt
+
+docs = corpora.load("sotu", limit=3000)
+curve = heaps.growth(docs, rule="words")
+
+figures.style()
+left, right = figures.panels(2, height=2.8)
+figures.growth({docs.name: curve}, log=False, ax=left)
+figures.growth({docs.name: curve}, log=True, ax=right)
+plt.suptitle(docs.label)
+plt.show()
+
+# %% [markdown]
+# ## Heaps' law
+#
+# New words come more and more slowly, but they keep coming. On logarithmic scales the curve is
+# roughly straight, once past its start, and a straight line there is a power law. After $N$ words,
+# the vocabulary is about
+#
+# $$V = \alpha N^{\beta}.$$
+#
+# That is **Heaps' law**. The exponent $\beta$ is the interesting part. At 1, every word would be
+# new. At 0.5, it takes four times the text to double the vocabulary. It is the slope of the line,
+# so we can fit it ourselves, and check that `heaps.fit` agrees.
 
 # %%
 import numpy as np
-import pandas as pd
-from tokenlaws import corpora, figures, heaps, notebook, records, words
-from tokenlaws.models import generation
-from tokenlaws.notebook import quote, say, show, table
-from tokenlaws.studies import emulated
-from tokenlaws.studies.emulated import HEADINGS, gather
 
-live = notebook.begin("06_heaps_gpt_neo", globals())
+points = curve[curve.tokens > 0]
+slope, intercept = np.polyfit(np.log(points.tokens), np.log(points.types), 1)
+print(f"β = {slope:.3f} by hand, and {heaps.fit(curve).beta:.3f} by heaps.fit")
 
 # %% [markdown]
-# ## A growth curve by hand
+# ## Let a model write
 #
-# After each document, note the number of words read so far, $N$, and the number of distinct
-# words, $V$. Heaps' law is
+# [Lai, Randhawa and Sheridan](../book/bibliography.md), our "paper H", found a neat way to compare
+# a model with people. Give the model the first five words of a human document, and let it write on
+# to about the same length. Do that for every document, and you have two corpora that start from the
+# same places.
 #
-# $$V = \alpha N^{\beta},$$
-#
-# and the paper fits it by least squares on the logarithms. The exponent $\beta$ is the
-# interesting part. At 1, every word would be new. At 0.5, it takes four times the text to
-# double the vocabulary. For English, the paper quotes 0.4 to 0.6 as typical for $\beta$, and 10
-# to 100 for $\alpha$.
+# We will try it on sixty documents, with the smallest of their models. The first run downloads it,
+# about 500 MB.
 
 # %%
-toy = [
-    "The cat sat on the mat.",
-    "The dog sat on the cat's mat!",
-    "A bird saw the cat and the dog.",
-    "The dog saw the bird on the mat.",
-]
-seen, total, points = set(), 0, []
-for doc in toy:
-    found = words.split(doc, "delete_punctuation")
-    seen, total = seen | set(found), total + len(found)
-    points.append((total, len(seen)))
-beta = np.polyfit(*np.log(points).T, 1)[0]
-assert np.isclose(beta, heaps.fit(heaps.growth(toy, "delete_punctuation")).beta)
-print(points, f"β = {beta:.2f}")
+from tokenlaws.models.generation import Decoding, emulate
+
+human = corpora.load("sotu", limit=60)
+model = "EleutherAI/gpt-neo-125m"
+
+# %% tags=["begin"]
+# @title In a batch, use the batch's model
+model = chapter.chosen("models", [model])[0]
 
 # %% [markdown]
-# That [word rule](../book/glossary.md#word-rule) is the paper's cleaning: normalise Unicode,
-# lower-case, delete punctuation, and split on spaces. Note that it turns *cat's* into *cats*. The
-# paper also drops documents of five words or fewer.
-#
-# ## Asking a model to rewrite a corpus
-#
-# The paper gives the model the first five words of each PubMed abstract, and lets it write on
-# to about the original's length. Lengths are grouped into *buckets*. The paper does not give
-# their edges, so we round each length up to a multiple of `bucket` tokens. The model may also
-# stop early, by writing its end-of-text token.
-#
-# One more choice is needed, and the paper does not mention it. A model offers a probability for
-# every next token, and a [decoding](../book/glossary.md#decoding) rule has to pick one. Our default
-# is to draw from those probabilities just as they are. That is the model's own distribution, and
-# any other rule studies the model and the rule together.
+# A model gives a probability to each *token*, a word or piece of a word, that might come next. With
+# `temperature=1` we draw from those probabilities just as they are. To save time, we stop a
+# document at 96 tokens.
 
 # %%
-sample = live.uses(corpora.load(corpus, limit, None if first_rows else seed))
-docs = [doc for doc in sample if len(words.split(doc, rule)) > 5]
-decoding = generation.Decoding(temperature, top_k, top_p)
-settings = {"prompt_words": prompt_words, "bucket": bucket, "max_tokens": max_tokens}
-settings |= {"batch_size": batch_size, "seed": seed, "scheduler": scheduler}
-written = {
-    name: generation.emulate(docs, model, decoding, **settings)
-    for name, model in emulated.names(models).items()
-}
-
-# %% tags=["remove-input"]
-# @title The first document, twice
-name, first = next(iter(written.items()))
-rows = first.table(text=False)
-say(f"""
-Here is how the first document begins, and how {quote(name)} goes on from the same opening.
-
-> **Human:** {quote(generation.prompt(docs[0], 45))} …
-
-> **Model:** {quote(generation.prompt(next(iter(first)), 45))} …
-
-The model wrote {rows.new_tokens.sum():,} tokens for {len(docs):,} documents. It ended
-{np.mean(rows.stop == "end_of_text"):.0%} of them early, and {np.sum(rows.stop == "truncated"):,}
-of the originals were too long to match.
-""")
+free = list(emulate(human, model, Decoding(temperature=1), max_tokens=96))
+print("Human:", human[0], "\n")
+print("Model:", free[0])
 
 # %% [markdown]
-# ## The paper's figure and table
-#
-# We clean the human text and the model's in the same way. `words.encode` reads its input once
-# and keeps four bytes a word, so the same code handles half a million abstracts.
-#
-# The paper took 500,000 abstracts from The Pile. The book's
-# [recorded run](../book/glossary.md#recorded-run) takes a random sample of OHSUMED, a set of PubMed
-# abstracts on diseases. It is an incomplete and dated slice of PubMed, so we can compare patterns
-# with the paper, but not digits.
+# The model starts in the same place, and soon wanders off. What does that do to its growth curve?
 
-# %%
-encoded = {name: words.encode(text, rule) for name, text in {"human": docs, **written}.items()}
-curves = {name: heaps.growth(text) for name, text in encoded.items()}
-live["table"] = pd.DataFrame({"text": name, **heaps.summary(encoded[name])} for name in encoded)
-live["curves"] = gather({name: records.thin(curve) for name, curve in curves.items()})
-
-
-def draw_growth(run):
-    left, right = figures.panels(2, height=3.5)
-    figures.growth(run["curves"], run["table"], "text", log=True, ax=left)
-    return figures.growth(run["curves"], run["table"], "text", log=False, ax=right)
-
-
-# %% tags=["hide-input"]
-# @title Show the curves
-live.show(
-    draw_growth,
-    "Vocabulary growth on logarithmic and natural scales, with the fitted law dashed.",
-    "Growth curves for the human documents and for the model's, on two scales.",
-    finding="Both texts follow Heaps' law, and GPT-Neo's vocabulary grows faster.",
-    name="growth",
-)
-
-# %%
-caption = "Our fits, with the 90% bound on β that the paper uses. Singletons are words seen once."
-columns, look = [*emulated.PUBLISHED, "beta_margin"], {"digits": 4, "headings": HEADINGS}
-live.table(lambda run: run["table"][columns], caption, **look)
-caption = "The paper's Table 1. Its headings for words and distinct words are put right here."
-table(emulated.PUBLISHED, caption, "Lai, Randhawa and Sheridan (2023)", **look)
-
-# %% tags=["recorded", "remove-input"]
-# @title Our fits beside the paper's
-recorded = live.recorded
-human, model = (row for _, row in recorded["table"].head(2).iterrows())
-say(
-    f"""
-We get β = **{human.beta:.3f}** for the human abstracts and **{model.beta:.3f}** for GPT-Neo
-125M, where the paper has 0.638 and 0.792. The direction is the same. Singletons make up
-{model.singletons / model.types:.0%} of the model's vocabulary and
-{human.singletons / human.types:.0%} of the human one, against {1_482_751 / 1_834_958:.0%} and
-{420_951 / 810_829:.0%} in the paper. A document has {model.mean_length:.0f} and
-{human.mean_length:.0f} words on average, against its 154 and 173.
-""",
-    recorded,
-)
+# %% caption="Growth curves of the human documents and of the model's versions, with Heaps' law dashed." alt="Two rising curves of distinct words against words read, one human and one from the model."
+texts = {"human": human, "model": free}
+figures.growth(texts, log=False)
+plt.title(human.label)
+plt.show()
 
 # %% [markdown]
-# ## How sure can we be?
+# The law fits both curves. But look at the human $\beta$: it is not the one that we found above,
+# though the corpus is the same. The line on logarithmic scales was only *roughly* straight. It
+# bends down, so a short text has a higher $\beta$ than a long one.
 #
-# The bounds in those tables are tiny, and the paper's are printed as ±0.0000. They come from a
-# formula that treats the points of the curve as independent. But each point contains all the
-# ones before it. A simple test is to shuffle the documents, which should not matter, and fit
-# again.
+# So two texts can be compared only at the same number of words. `comparison.compare` sees to that,
+# averages over all orders of the documents, and gives each result a 95% margin.
 
 # %%
-rows = []
-for name, text in encoded.items():
-    fits = heaps.orderings(text, rounds=100, seed=seed)
-    rows.append((name, fits.beta.mean(), 1.645 * fits.beta.std(), fits.beta_margin.mean()))
-live["orders"] = pd.DataFrame(rows, columns=["text", "mean", "spread", "formula"])
-live.table("orders", "β over 100 orders of the documents.", digits=4, headings=HEADINGS)
-
-# %% tags=["recorded", "remove-input"]
-# @title How far the formula is out
-wide = recorded["orders"].spread / recorded["orders"].formula
-say(
-    f"""
-In the recorded run, merely reordering the documents moves β by {wide.min():.0f} to
-{wide.max():.0f} times the formula's bound.
-""",
-    recorded,
-)
+table = comparison.compare(texts)
+print(table[["tokens", "types", "types_margin", "beta", "beta_margin"]])
 
 # %% [markdown]
-# `heaps.estimate` does better in three ways. It averages the curve over *all* orders, for which
-# there is a closed form. It takes its intervals from disjoint halves of the documents; the test
-# suite checks their coverage on a simulated source. And it reports at fixed numbers of words,
-# which matters because the law is not exact.
+# ## The answer at full size
+#
+# Sixty documents are not much to go on. The paper used 500,000 medical abstracts from PubMed. The
+# book's [recorded run](../book/glossary.md#recorded-run) uses some thousands from OHSUMED, an
+# incomplete and dated slice of PubMed, so we can compare patterns with the paper, but not digits.
 
-# %%
-live["estimates"] = gather({name: heaps.estimate(encoded[name], seed=seed) for name in encoded})
-live["slopes"] = gather({name: heaps.local_slope(curve) for name, curve in curves.items()})
-
-
-def draw_drift(run):
-    left, right = figures.panels(2, sharey=True)
-    figures.lines(run["estimates"], "tokens", "beta", "text", "x", ax=left, marker=".")
-    slopes = run["slopes"].query("tokens >= 1000")
-    return figures.lines(slopes, "tokens", "slope", "text", "x", ax=right)
-
-
-live.show(
-    draw_drift,
-    "β fitted up to each size, and the slope over the last doubling of the text.",
-    "Fitted and local exponents against text length, for human and model text.",
-    finding="β is not a constant: it falls as the text grows. At every size the model's is higher.",
-    name="drift",
-)
-
-# %% tags=["recorded", "remove-input"]
-# @title The comparison at equal lengths
-even, small = emulated.at_equal_size(recorded["estimates"], "text"), recorded["estimates"].iloc[0]
-theirs, ours = even.loc["human"], even.loc[model.text]
-say(
-    f"""
-The human β is {small.beta:.3f} at {small.tokens:,} words and {theirs.beta:.3f} at
-{theirs.tokens:,.0f}. A correlation of {human.r:.4f} hid that bend completely. So two corpora can be
-compared only at equal lengths. At {theirs.tokens:,.0f} words each, β is {theirs.beta:.3f} ±
-{theirs.beta_margin:.3f} for the humans and {ours.beta:.3f} ± {ours.beta_margin:.3f} for the model,
-and the vocabularies are {theirs.types:,.0f} and {ours.types:,.0f} words.
-""",
-    recorded,
-)
+# %% tags=["recorded"]
+# @title The recorded reproduction
+chapter.show("growth", "growth-said")
 
 # %% [markdown]
-# Here is that comparison for the run in progress. If an interval holds 0 for the gap, or 1 for the
-# ratio, the run is too small to tell the model from the humans.
-
-# %%
-for name in written:
-    gap = pd.Series(emulated.gap(encoded[name], encoded["human"], seed))
-    say(
-        f"""
-At {gap.tokens:,.0f} words each, the β of {quote(name)} differs from the humans' by
-**{gap.gap:+.3f} ± {gap.gap_margin:.3f}**, and its vocabulary is
-**{gap.ratio:.2f} ± {gap.ratio_margin:.2f}** times theirs. The intervals are 95%.
-""",
-        live,
-    )
-
-# %% [markdown]
-# ## Singletons
+# So the pattern is the paper's. The [evidence page](../book/evidence/06_heaps_gpt_neo.md) has the
+# full tables, shows why the usual error bars on $\beta$ are far too narrow, and ties Heaps' law to
+# Zipf's.
 #
-# The paper puts the model's excess down to [singletons](../book/glossary.md#singleton), words that
-# occur exactly once. The [frequency spectrum](../book/glossary.md#frequency-spectrum) counts the
-# words that occur once, twice, and so on.
-
-# %%
-spectra = {name: heaps.spectrum(text.counts()) for name, text in encoded.items()}
-live["spectra"] = gather({name: spectrum.head(60) for name, spectrum in spectra.items()})
-
-
-def draw_singletons(run):
-    left, right = figures.panels(2)
-    figures.lines(run["curves"], "tokens", "singletons", "text", "xy", ax=left)
-    figures.lines(run["spectra"], "count", "types", "text", "xy", ax=right, marker=".", ls="")
-    right.set_ylabel("Words with that count")
-    return left
-
-
-live.show(
-    draw_singletons,
-    "The growth of singletons, and the frequency spectrum.",
-    "Singletons against text length, and the number of words at each count.",
-    finding="The model's extra words are nearly all rare ones.",
-    name="rare-words",
-)
-
-# %% tags=["recorded", "remove-input"]
-# @title The singletons' share of the excess
-extra = ours - theirs
-say(
-    f"""
-At equal length the model has {extra.types:,.0f} more distinct words, and
-{extra.singletons / extra.types:.0%} of that excess is singletons. Chapter 7 looks at what they are.
-""",
-    recorded,
-)
-
-# %% [markdown]
-# ## From the spectrum to the curve, and back to Zipf
+# But we made one choice that the paper does not mention: how to draw each token.
+# [Chapter 7](07_what_moves_heaps.ipynb) changes it, and the answer changes too.
 #
-# The spectrum alone predicts the growth curve, if the words come in random order. A word that
-# occurs $m$ times among $N$ is missing from the first $n$ with probability
-# $\binom{N-m}{n} / \binom{N}{n}$. Adding up over the $V_m$ words of each count,
+# ## What to take away
 #
-# $$\mathbb{E}[V(n)] = \sum_m V_m \left[ 1 - \binom{N-m}{n} \Big/ \binom{N}{n} \right].$$
-#
-# We can check that by really shuffling the words.
-
-# %%
-text, frames = encoded["human"], []
-shuffled = np.random.default_rng(seed).permutation(text.ids)
-mixed = words.Encoded(shuffled, text.lengths, text.vocabulary)
-for order, version in (("as written", text), ("words shuffled", mixed)):
-    curve = records.thin(heaps.growth(version))
-    ratio = curve.types / heaps.expected_types(spectra["human"], curve.tokens)
-    frames.append(pd.DataFrame({"order": order, "tokens": curve.tokens, "ratio": ratio}))
-live["expected"] = pd.concat(frames)
-
-rows = live["expected"].replace("words shuffled", "shuffled words")
-ax = figures.lines(rows, "tokens", "ratio", "order", "x")
-ax.axhline(1, color="0.4", linestyle=":")
-ax.set_ylabel("Vocabulary / expected vocabulary")
-caption = "The human text's vocabulary as a share of what its spectrum predicts."
-show(ax, caption, "Two curves, for the text as written and with its words shuffled.", live)
-
-# %% [markdown]
-# Shuffled words follow the formula, apart from noise at the start. Real text tends to run below
-# it, because a document on one topic uses its rare words several times.
-#
-# This also ties Heaps' law to Zipf's. If the count at rank $s$ is proportional to $N s^{-a}$,
-# the last word seen is the one whose count has just reached 1. Its rank is $V \propto N^{1/a}$,
-# so $\beta = 1/a$. The $a$ that matters is the one among the *rarest* words, and the $\beta$ is
-# the local slope. There is a third route too: the slope of the expected curve at its end is
-# exactly the share of types that are singletons.
-
-# %%
-live["routes"] = pd.DataFrame({"text": name, **emulated.routes(encoded[name])} for name in encoded)
-finding = "The rare words give the growth exponent, roughly. The common words do not."
-live.table("routes", "Four routes to the exponent.", finding=finding, digits=2, headings=HEADINGS)
-
-# %% [markdown] tags=["recorded"]
-# In the recorded run, the singleton share falls short of the human slope, because it assumes words
-# in random order. An abstract repeats its own rare words, so a new word is often not a singleton.
-
-# %% [markdown]
-# ## What the recorded run shows
-#
-# - GPT-Neo's text follows Heaps' law as closely as human text does, which is to say
-#   approximately.
-# - Sampled from its own distribution, the model has a faster-growing vocabulary, and the excess
-#   is mostly singletons.
-# - The usual bounds on $\beta$ are far too narrow, and $\beta$ depends on the size of the
-#   corpus.
+# - A vocabulary grows roughly as a power of the text's length, for people and for GPT-Neo.
+# - Drawing freely, GPT-Neo uses more distinct words than the people whom it imitates. Most of the
+#   extra ones occur only once.
+# - $\beta$ falls as a text grows, so compare texts at equal numbers of words.
 #
 # ## Exercises
 #
-# **1.** The usual way to get an interval is to resample the documents with replacement. Try it.
-# What goes wrong?
+# **1.** Fit the law to the first tenth of `curve`, and use it to predict the final vocabulary.
+# Which way does it err, and why? [Chapter 9](09_how_many_words.ipynb) does better.
 
 # %% tags=["solution"]
-# @title Solution
-picks = np.random.default_rng(seed).integers(len(docs), size=len(docs))
-resampled = heaps.summary(words.encode((docs[i] for i in picks), rule))
-print(f"types: {resampled['types']:,} resampled, {live['table'].types[0]:,} really")
-# A resample repeats some documents and omits a third of them, so it always has fewer types.
+# @title Solution 1
+early, end = heaps.fit(curve.head(len(curve) // 10)), curve.iloc[-1]
+print(f"predicted {early.alpha * end.tokens**early.beta:,.0f}, found {end.types:,}")
+# The real curve bends down, so a straight line through its start overshoots.
 
 # %% [markdown]
-# **2.** Fit the first tenth of the human curve, and use it to predict the final vocabulary.
-# Which way does it err? [Chapter 9](09_how_many_words.ipynb) does better.
+# **2.** A word that occurs once is a *singleton*. What share of each vocabulary in `table` are
+# they? Look at some of the model's.
 
 # %% tags=["solution"]
-# @title Solution
-early = heaps.fit(curves["human"].head(max(3, len(curves["human"]) // 10)))
-final = curves["human"].iloc[-1]
-print(f"predicted {early.alpha * final.tokens**early.beta:,.0f}, found {final.types:,}")
+# @title Solution 2
+print((table.singletons / table.types).round(2))
+counts = words.count(free)
+print(*counts[counts == 1].sample(12, random_state=0).index)
 
 # %% [markdown]
-# **3.** A higher $\beta$ need not mean more words. Using the paper's fitted laws, find the
-# length below which GPT-Neo 125M has *fewer* words than the humans.
+# **3.** A higher $\beta$ need not mean more words. The paper fits $V = 7.80\,N^{0.638}$ to the
+# abstracts and $V = 1.17\,N^{0.792}$ to GPT-Neo. Below what length do those laws give the model
+# *fewer* words?
 
 # %% tags=["solution"]
-# @title Solution
-crossing = (7.7972 / 1.1672) ** (1 / (0.7924 - 0.6381))
-print(f"The two fitted laws cross at {crossing:,.0f} words.")
+# @title Solution 3
+crossing = (7.80 / 1.17) ** (1 / (0.792 - 0.638))
+print(f"The two fitted laws cross at about {round(crossing, -4):,.0f} words.")
+# The texts themselves need not cross: a fit to millions of words misses the start of a curve.
 
-# %% tags=["remove-cell"]
-# @title Keep the results
-costs = pd.DataFrame({"text": name, **emulated.cost(text)} for name, text in written.items())
-live["generation"] = costs[["text", "cpu_seconds", "new_tokens", "revision", "precision"]]
-ours = live["table"].set_index("text")[["beta", "alpha", "r", "tokens", "types", "singletons"]]
-live.finish(**ours.iloc[0].add_prefix("human_"), **ours.iloc[1].add_prefix("model_"))
+# %% [markdown]
+# ## Run the whole experiment
+#
+# The experiment uses the paper's own cleaning of the text, and makes every table of the evidence
+# page. From a shell, at the paper's size:
+#
+# ```bash
+# papermill notebooks/06_heaps_gpt_neo.ipynb out.ipynb -p profile paper
+# ```
+#
+# In a notebook, the last cell runs it on a small corpus. Give it `profile="colab"` for the paper's,
+# on a GPU, or `corpus="mine.csv"` for [your own](../book/running.md#in-a-batch). Generation resumes
+# if it is interrupted.
+
+# %% tags=["experiment"]
+results = chapter.run()

@@ -110,8 +110,8 @@ plt.title(human.label)
 plt.show()
 
 # %% [markdown]
-# The same model falls on both sides of the humans. So our question has no answer until we say how
-# the tokens are picked.
+# On these speeches, the same model falls on both sides of the humans. So our question has no answer
+# until we say how the tokens are picked.
 #
 # ## What a decoding does
 #
@@ -141,7 +141,6 @@ print((weights / weights.sum()).fillna(0).round(2))
 
 # %%
 texts["top-k 50"] = list(emulate(human, model, Decoding(top_k=50), max_tokens=96))
-print(texts["top-k 50"][0])
 
 # %% [markdown]
 # A longer text has more distinct words, so to be fair we count in equal amounts of each.
@@ -161,12 +160,14 @@ for name, text in read.items():
 print(comparison.compare(texts)[["tokens", "types", "types_margin"]])
 
 # %% [markdown]
+# How near top-k 50 comes depends on the corpus and, as we will see, on how much of it we read.
+#
 # ## The answer at full size
 #
 # The book's [recorded run](../book/glossary.md#recorded-run) does the same with thousands of
 # medical abstracts, and with six decodings. One is new: *nucleus* sampling keeps the fewest tokens
 # that hold 95% of the probability. The figure also gives each curve's $\beta$, the exponent of
-# Heaps' law, $V = \alpha N^\beta$.
+# Heaps' law from chapter 6: its slope on logarithmic scales.
 
 # %% tags=["recorded"]
 # @title Six decodings
@@ -177,9 +178,9 @@ chapter.show("six-decodings", "decodings-said")
 # does not say which decoding it used. By $\beta$, all six agree with it. By the number of words, it
 # depends.
 #
-# Two of the decodings seem to match the humans. Does the match last? We let those two write on, and
-# divide each vocabulary by the human one. As a control, we do the same with other abstracts,
-# written by people.
+# Top-k 50 and temperature 0.8 lie almost on the human curve. Does that match last? We let those two
+# write on, and divide each vocabulary by the human one. As a control, we do the same with other
+# abstracts that people wrote.
 
 # %% tags=["recorded"]
 # @title Whether a match lasts

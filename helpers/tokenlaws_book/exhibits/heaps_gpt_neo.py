@@ -22,14 +22,14 @@ def _even(run: Record) -> tuple[pd.Series, pd.Series]:
 
 
 @exhibits.figure(
-    "Vocabulary growth on logarithmic and on natural scales, with each fitted law dashed.",
+    "Vocabulary growth on natural and on logarithmic scales, with each fitted law dashed.",
     "Growth curves for the human documents and for the model's, on two scales.",
-    finding="Both texts follow Heaps' law closely, and GPT-Neo's vocabulary grows faster.",
+    finding="Both texts follow Heaps' law, and GPT-Neo's vocabulary grows faster.",
 )
 def growth(run: Record) -> Axes:
     left, right = figures.panels(2, height=3.3)
-    figures.growth(run["curves"], run["table"], "text", log=True, ax=left)
-    return figures.growth(run["curves"], run["table"], "text", log=False, ax=right)
+    figures.growth(run["curves"], run["table"], "text", log=False, ax=left)
+    return figures.growth(run["curves"], run["table"], "text", log=True, ax=right)
 
 
 @exhibits.text()
@@ -38,7 +38,7 @@ def growth_said(run: Record) -> str:
     share = (model.singletons - human.singletons) / (model.types - human.types)
     return f"""
 We get β = **{fits.beta[0]:.3f}** for the human abstracts and **{fits.beta[1]:.3f}** for GPT-Neo.
-The paper has {PUBLISHED.beta[0]:.3f} and {PUBLISHED.beta[1]:.3f}, in about
+The paper has {PUBLISHED.beta[0]:.3f} and {PUBLISHED.beta[1]:.3f}, from
 {PUBLISHED.tokens[0] / fits.tokens[0]:.0f} times as much text. In {human.tokens:,.0f} words each,
 the humans use {human.types:,.0f} ± {human.types_margin:,.0f} distinct words and the model
 {model.types:,.0f} ± {model.types_margin:,.0f}. Words that occur only once make up {share:.0%} of
@@ -47,12 +47,13 @@ that excess.
 
 
 @exhibits.table(
-    "Our fits, to each whole text in its stored order. Singletons are words seen once.",
+    "Our fits, to each whole text in the order read. The bound on β is the paper's, at 90%, and "
+    "is too narrow. Singletons are words seen once.",
     digits=4,
     headings=HEADINGS,
 )
 def fits(run: Record) -> pd.DataFrame:
-    return run["table"][list(PUBLISHED)]
+    return run["table"][[*PUBLISHED, "beta_margin"]]
 
 
 @exhibits.table(
@@ -99,7 +100,7 @@ bound.
     "β fitted up to each size, with its 95% band (left), and the slope over the last doubling of "
     "the text (right).",
     "Fitted and local exponents against text length, for human and model text.",
-    finding="β is not a constant: it falls as the text grows. At every size the model's is higher.",
+    finding="β falls as the text grows. At every size, the model's β is the higher.",
 )
 def drift(run: Record) -> Axes:
     left, right = figures.panels(2, height=3, sharey=True)

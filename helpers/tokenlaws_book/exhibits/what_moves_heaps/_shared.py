@@ -44,9 +44,10 @@ def source(arms: Choice) -> Callable[[Record], str]:
 def draw_arms(run: Record, names: Sequence[str]) -> Axes:
     """Growth curves up to the largest size that all reach, and each β there."""
     even, curves = variations.compare(run, names).reset_index(), variations.curves(run, names)
-    left, right = figures.panels(2, height=3.4, width_ratios=[3, 2])
+    left, right = figures.panels(2, height=3.6, width_ratios=[3, 2])
     curves = even[["arm"]].merge(curves[curves.tokens <= even.tokens.max()])  # in the same order
-    figures.lines(curves, "tokens", "types", "arm", ax=left, marker=".")
+    figures.lines(curves, "tokens", "types", "arm", ax=left, marker=".").legend().remove()
+    left.figure.legend(loc="outside upper center", ncols=4)
     for axis in (left.xaxis, left.yaxis):
         axis.set_major_formatter(EngFormatter(sep=""))
     figures.forest(even, "beta", "arm", "arm", right).legend().remove()

@@ -84,7 +84,7 @@ So the paper's excess of words does not tell us which decoding it used.
     "lasts is a flat line at 1.",
     "One line for each decoding, of its vocabulary over the human one against text length.",
     finding="No decoding stays with the humans. The two nearest cross them, and keep rising.",
-    on=source(_followed),
+    on=source(_shown),
 )
 def advice(run: Record) -> Axes:
     curves = matching.curves(run, _ends(run).index)
@@ -96,7 +96,7 @@ def advice(run: Record) -> Axes:
 
 
 @exhibits.table(
-    "Where each arm ends, and at what cost in repetition.", on=source(_followed), headings=HEADINGS
+    "Where each arm ends, and at what cost in repetition.", on=source(_shown), headings=HEADINGS
 )
 def matches(run: Record) -> pd.DataFrame:
     return _ends(run)

@@ -51,8 +51,8 @@ def controls(run: Record) -> pd.DataFrame:
 @exhibits.table(
     "The arms and the controls at equal length. A yes is beyond the 95% margins. Faster growth is "
     f"judged only from {JUDGED:,} words.",
-    finding="Every decoding has a β above the originals'. Only unrestricted sampling also has more "
-    "words than every human text.",
+    finding="Every decoding has a β above the originals'. Of them, only unrestricted sampling also "
+    "has more words than every human text.",
     on=source(_tested),
     headings=_HEADINGS,
 )
@@ -148,10 +148,10 @@ closed list gives {zeta["closed list"]:.3f}. The human abstracts give {zeta["hum
 abstracts of the same corpus {zeta["other abstracts"]:.3f}. Human texts on different subjects differ
 widely, so compare a model only with its own originals.
 
-The table has three of GPT-Neo's arms. *{SORTED}* gives {zeta[SORTED]:.3f}: its words come less in
-bursts than the humans'. *Top-k 50* and *temperature 0.8* match the human vocabulary at this length,
-and give **{zeta["top-k 50"]:.3f}** and **{zeta["temperature 0.8"]:.3f}**: theirs come more in
-bursts. So for these two, a matched vocabulary does not bring matched bursts.
+The table has three of GPT-Neo's arms. The arm *{SORTED}* gives {zeta[SORTED]:.3f}: its words are
+less bursty than the humans'. The arms *top-k 50* and *temperature 0.8* match the human vocabulary
+at this length, and give **{zeta["top-k 50"]:.3f}** and **{zeta["temperature 0.8"]:.3f}**: theirs
+are more bursty. So for these two, a matched vocabulary does not bring matched bursts.
 
 That is no finding about decoding in general, and another setting may match the humans' bursts.
 These recorded arms are not in the table: {"; ".join(f"*{name}*" for name in missing)}.

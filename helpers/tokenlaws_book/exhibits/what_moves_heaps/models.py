@@ -25,6 +25,14 @@ _scored = either(_RUNGS, lambda run: list(run["losses"].scored))
 _chatting = either(CHAT, generated)
 
 
+def _by_model(run: Record) -> pd.DataFrame:
+    """Beside the ladder, the humans are its own originals, as they are for H5."""
+    rows = variations.with_losses(run, names := _scored(run))
+    if names == _RUNGS:
+        return pd.concat([rows.drop("human"), variations.with_losses(run, LADDER).tail(1)])
+    return rows
+
+
 def _loss_source(run: Record) -> str:
     return f"{source(_scored)(run)}. Loss on {run['losses'].documents.max()} of them"
 
@@ -44,8 +52,7 @@ def _newer_source(run: Record) -> str:
 def losses(run: Record) -> pd.DataFrame | None:
     if "losses" not in run.tables or not generated(run):
         return None
-    rows = variations.with_losses(run, _scored(run))
-    return rows.filter(regex="^(beta|types|per_|tokens)").convert_dtypes()
+    return _by_model(run).filter(regex="^(beta|types|per_|tokens)").convert_dtypes()
 
 
 @exhibits.figure(
@@ -61,7 +68,7 @@ def size(run: Record) -> Axes:
 
 @exhibits.text()
 def size_said(run: Record) -> str:
-    rungs, paper = variations.with_losses(run, _RUNGS), emulated.PUBLISHED.beta
+    rungs, paper = _by_model(run), emulated.PUBLISHED.beta
     small, like, large = (rungs.loc[name] for name in ("pythia-70m", "pythia-160m", "pythia-1.4b"))
     neo, people = rungs.loc["unrestricted"], rungs.loc["human"]
     closed = (like.beta - large.beta) / (like.beta - people.beta)

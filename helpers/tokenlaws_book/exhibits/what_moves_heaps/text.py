@@ -23,7 +23,8 @@ def _scale_source(run: Record) -> str:
 @exhibits.table(
     "Each set of abstracts at its full size, with punctuation deleted. Near means within "
     f"{fair_tests.NEAR} of the paper's β of {emulated.PUBLISHED.beta[0]:.3f}.",
-    finding="The two largest come near the paper's exponent, and only with its cleaning.",
+    finding="The set on bacteria, and all three together, come near the paper's exponent, but only "
+    "with its cleaning.",
     on=_PUBMED,
     live=False,
     headings=_HEADINGS,
@@ -76,7 +77,8 @@ on average over orders.
 @exhibits.figure(
     "Heaps' exponent (left), and the vocabulary over its human baseline (right).",
     "A dot plot of β under every decoding, model, cleaning and size, with published values below.",
-    finding="Decoding moves the vocabulary the most. Corpus size moves β as much as anything.",
+    finding="Decoding moves the vocabulary the most. Decoding, cleaning and corpus size each move "
+    "β more than our ladder of models does.",
     on=_scale_source,
     live=False,
 )
