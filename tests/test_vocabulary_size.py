@@ -1,12 +1,9 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from tokenlaws import InputError, bpe, ngrams
-from tokenlaws.tokenisers import held_out as tokenisation
-from tokenlaws_book import paths, records
+from tokenlaws import InputError
+from tokenlaws_book import exhibits, experiments, paths, records
 from tokenlaws_book import profiles as _profiles
 from tokenlaws_book.studies import size_arms
 from tokenlaws_book.studies import vocabulary_size as study
@@ -83,19 +80,25 @@ def test_the_advice_follows_the_recorded_winner(recorded):
     assert pytest.approx(expected, abs=0.05) == study.GROWTH
 
 
-def test_the_advice_is_the_lowest_loss_and_grows_with_the_text(monkeypatch, speeches):
-    fitted = tokenisation.fit(speeches)
-    advice = study.recommend(fitted)
-    assert advice.size == advice.table["size"][advice.table.loss.idxmin()]
-    assert advice.low <= advice.size <= advice.high
-    tokenizer = fitted.run.to_tokenizer(size=advice.size)
-    ids, asked = (bpe.encode(tokenizer, docs)[0] for docs in (fitted.training, fitted.held_out))
-    nats = ngrams.kneser_ney(ids, asked, 5, advice.size).sum()
-    assert advice.table.loss.min() == pytest.approx(nats / len("".join(fitted.held_out).encode()))
-    monkeypatch.setattr(study, "SAMPLE", 20_000)
-    scaled = study.recommend(fitted)
-    assert scaled.size > scaled.table["size"][scaled.table.loss.idxmin()]
-    assert "all of it calls for" in scaled.reason
+def test_a_wider_tolerance_of_r_squared_stops_at_a_smaller_size():
+    losses = cases([2.4, 2.0, 2.2], [1.3, 1.1, 1.0]).assign(r_squared=[0.5, 0.9, 0.95] * 2)
+    found = [study.levelling(losses, tolerance).tolist() for tolerance in (0, 0.1, 0.5)]
+    np.testing.assert_allclose(found, [[0, 0.1], [0.1, 0], [0.3, 0.2]])
+    assert list(study.levelling(cases([2.4, 2.0, 2.2], [3, 3, 3]), 0).index) == [study.NGRAM]
+
+
+@pytest.mark.slow
+def test_a_run_reads_its_own_table_and_draws_what_it_has(tmp_path, speeches):
+    pd.DataFrame({"text": "no", "said": speeches[:120]}).to_csv(path := tmp_path / "a.csv")
+    own = {"corpus": str(path), "column": "said", "sizes": [300, 400], "shares": [1]}
+    arms = {"trigram": {"order": 3}, "5-gram": {"sizes": [300], "boundaries": ["word"]}}
+    run = experiments.run(CHAPTER, "ci", arms=arms, **own)
+    assert len(run.sources) == 1 and run["losses"].text.min() > 10_000
+    live = [one for one in exhibits.of(CHAPTER).values() if one.live]
+    drawn = {one.name for one in live if one.render(run) is not None}
+    assert drawn == {"ngram-curves", "best-size", "predictors", "ranking"}
+    run.tables["losses"] = run["losses"].query("model == '3-gram'")
+    assert not any(one.render(run) for one in live)
 
 
 @pytest.mark.parametrize(
@@ -114,6 +117,7 @@ def test_bad_settings_are_refused_before_any_work(changes, message):
         size_arms.settle(settings(**changes))
 
 
+@pytest.mark.slow
 def test_equal_computation_is_what_torch_counts():
     import torch
     from torch.utils.flop_counter import FlopCounterMode
@@ -129,16 +133,33 @@ def test_equal_computation_is_what_torch_counts():
         assert steps == pytest.approx(1000, rel=0.03)
 
 
-def test_a_transformer_learns_a_markov_source_and_cannot_see_ahead(cache):
+@pytest.mark.slow
+def test_a_transformer_learns_a_markov_source_and_cannot_see_ahead(cache, monkeypatch):
     steps = np.random.default_rng(0).choice(2, 21_001)
     walk = (np.cumsum(steps) % 8).astype(np.int32)
     arm = size_arms.settle(settings(work=150_000, width=16, context=8))["transformer"]
     text = (arm, 1, 4_000, 8, walk[:20_000], walk[20_000:], np.array([1, 500, 500]))
     found = size_arms.measure(*text)
     assert sum(found["nats"]) / 1001 == pytest.approx(np.log(2), abs=0.02)
-    (stored,) = cache.glob("sizes/*.json")
-    stored.write_text(json.dumps({"nats": [7]}))
-    assert size_arms.measure(*text)["nats"] == [7]
-    stored.write_text("{")
+    (stored,) = cache.glob("sizes/*.parquet")
+    monkeypatch.delattr("tokenlaws.models.budget.losses")
+    assert size_arms.measure(*text) == found
+    stored.write_bytes(stored.read_bytes()[:-9])
     with pytest.raises(InputError, match="damaged"):
         size_arms.measure(*text)
+
+
+@pytest.mark.slow
+def test_losses_in_format_1_are_found_under_their_keys(cache):
+    arm, ids = size_arms.settle(settings())["transformer"], np.arange(100, dtype=np.int32)
+
+    def measured(text):
+        for key in ("160a2f930e64398332a8", "3858741621e30e6f4603"):  # float32, and bfloat16
+            (cache / "sizes" / f"{key}.json").write_text(text)
+        return size_arms.measure(arm, 1, 4000, 300, ids, ids[:3], np.array([1, 2]))
+
+    (cache / "sizes").mkdir(parents=True)
+    assert measured('{"nats": [1.0, 2.0], "seconds": 0.0}')["nats"] == [1, 2]
+    for damaged in ("{", "{}", '{"nats": [null], "seconds": 1}'):
+        with pytest.raises(InputError, match="damaged"):
+            measured(damaged)

@@ -68,3 +68,23 @@ def statistics(case: pd.DataFrame, picks: Mapping[str, int]) -> Axes:
         _mark_sizes(ax.xaxis, case["size"])
     axes[0].axhline(1, color="0.4", linestyle=":")
     return axes[0]
+
+
+def picks(curves: pd.DataFrame, chosen: pd.DataFrame) -> Axes:
+    """A panel for each ``rule``: the ``excess`` loss, marked at three predictors' ``pick``."""
+    rules = sorted(set(curves.rule), reverse=True)
+    for ax, rule in zip(axes := figures.panels(len(rules), sharey=True), rules, strict=True):
+        rows = curves[curves.rule == rule].sort_values("size")
+        rows = rows.assign(excess=100 * rows.excess, excess_margin=100 * rows.excess_margin)
+        figures.lines(rows, "size", "excess", None, "x", False, ax, color="0.4", marker=".")
+        own, loss = chosen[chosen.rule == rule].set_index("predictor").pick, rows.set_index("size")
+        for (name, colour), marker in zip(figures.colours(own.index).items(), "sDo", strict=True):
+            look = {"color": colour, "fillstyle": "none", "markeredgewidth": 2, "label": name}
+            size = {"s": 13, "D": 6, "o": 24}[marker]  # each shows when all pick one size
+            ax.plot(own[name], loss.excess[int(own[name])], marker, markersize=size, **look)
+        ax.set(title=rule.capitalize(), xlabel=_ENTRIES, ylabel="Loss above the best size's (%)")
+        ax.margins(0.09)
+        ax.label_outer()
+        _mark_sizes(ax.xaxis, rows["size"])
+    axes[0].legend(title="The size picked by the", markerscale=0.6, labelspacing=0.8)
+    return axes[0]

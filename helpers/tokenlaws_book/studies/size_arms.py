@@ -1,23 +1,24 @@
 """The arms of the experiment on vocabulary size: their settings, and the model of each."""
 
-import functools
 import hashlib
 import json
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from os.path import expandvars
+from pathlib import Path
 from typing import Any
 
-import filelock
+import pyarrow as pa
 
 from tokenlaws import bpe, corpora, ngrams
-from tokenlaws.support import cache
-from tokenlaws.support.errors import InputError, as_list, check_choice, check_integer, check_number
+from tokenlaws.support import cache, stored
+from tokenlaws.support.errors import as_list, check_choice, check_integer, check_number
+from tokenlaws_book import arms
 from tokenlaws_book.studies import vocabulary_size
 
-FORMAT = 1  # of a stored transformer's losses
+FORMAT = 1  # of the key of a transformer's losses. A new number would train every one again
 _OWN = {"model": "n-gram", "order": vocabulary_size.ORDER, "model_seed": 0}
 _READING = {"name": None, "split": None, "unit": "line"}
 _RECIPE = ("layers", "width", "context", "dropout", "learning_rate", "matrix_rate")
@@ -26,17 +27,9 @@ Arm = Mapping[str, Any]
 
 def settle(parameters: Mapping[str, Any]) -> dict[str, Arm]:
     """Each arm that is to run, with the chapter's parameters wherever it has none of its own."""
-    arms, only = parameters["arms"], parameters["only"]
     shared = {key: parameters[key] for key in parameters.keys() - {"profile", "arms", "only"}}
-    shared |= _OWN | _READING
-    if not arms or not all(isinstance(changes, dict) for changes in arms.values()):
-        raise InputError("arms must map each name to its changes: {'trigram': {'order': 3}}.")
-    for name in only:
-        check_choice("arm", name, arms)
-    for changes in arms.values():
-        for key in changes:
-            check_choice("setting of an arm", key, sorted(shared))
-        arm = shared | changes
+    plan = arms.settle(parameters["arms"], _OWN | _READING | shared)
+    for arm in plan.values():
         check_choice("model", arm["model"], ("n-gram", vocabulary_size.TRANSFORMER))
         for share in as_list("shares", arm["shares"]):
             check_number("a share", share, 1e-9, 1)
@@ -44,20 +37,41 @@ def settle(parameters: Mapping[str, Any]) -> dict[str, Arm]:
             check_integer("a size", size, bpe.MIN_SIZE, bpe.MAX_MERGES)
         for boundary in as_list("boundaries", arm["boundaries"]):
             check_choice("boundary", boundary, ("word", "none"))
-    return {name: shared | arms[name] for name in only or arms}
+    return {name: plan[name] for name in arms.choose(plan, parameters["only"])}
 
 
-def read(plan: Mapping[str, Arm], note: Callable[[Any], Any]) -> dict[str, corpora.Corpus]:
-    """Each arm's corpus. One that several arms share is read, and passed to ``note``, once."""
+def read(
+    plan: Mapping[str, Arm], note: Callable[[Any], Any], reading: Sequence[str] = ("split", "unit")
+) -> dict[str, corpora.Corpus]:
+    """Each arm's corpus. One that several arms share is read, and passed to ``note``, once.
 
-    @functools.cache
-    def load(name: str | None, corpus: Any, limit: int, seed: int, split: str, unit: str) -> Any:
-        docs = corpora.load(expandvars(corpus), limit, seed, split=split, unit=unit)
-        docs.name = name or docs.name
-        return note(docs)
+    ``reading`` names the settings of an arm that are options of ``corpora.load``.
+    """
+    loaded, texts = {}, {}
+    for name, arm in plan.items():
+        options = {key: arm[key] for key in ("limit", "seed", *reading)}
+        if (key := repr([arm["name"], arm["corpus"], options])) not in loaded:
+            docs = corpora.load(expandvars(arm["corpus"]), **options)
+            docs.name = arm["name"] or docs.name
+            loaded[key] = note(docs)
+        texts[name] = loaded[key]
+    return texts
 
-    keys = ("name", "corpus", "limit", "seed", "split", "unit")
-    return {name: load(*(arm[key] for key in keys)) for name, arm in plan.items()}
+
+def _kept(path: Path, train: Callable[[], Any]) -> dict[str, Any]:
+    """The ``nats`` that ``train`` gives, and its ``seconds``. Format 1 kept them as plain JSON."""
+
+    def make() -> pa.Table:
+        start, nats = time.monotonic(), train()
+        seconds = round(time.monotonic() - start, 1)
+        return stored.seal(pa.table({"nats": nats}), {"seconds": seconds})
+
+    if (older := path.with_suffix(".json")).exists():
+        with stored.reading(older):
+            found = json.loads(older.read_bytes())
+            return {"nats": list(map(float, found["nats"])), "seconds": found["seconds"]}
+    table = stored.cached(path, make)
+    return {"nats": table["nats"].to_pylist(), "seconds": stored.about(table)["seconds"]}
 
 
 def measure(
@@ -86,24 +100,15 @@ def measure(
     )
     recipe = budget.within(recipe, size, arm["work"] * text)
     digests = [hashlib.sha256(part).hexdigest() for part in (ids, asked, lengths)]
-    path = cache.folder("sizes") / f"{cache.key(FORMAT, asdict(recipe), size, digests)}.json"
-    if not path.exists():
-        with cache.writing(path), filelock.FileLock(path.with_suffix(".lock")):
-            if not path.exists():  # unless another process has just made it
-                start = time.monotonic()
-                nats = vocabulary_size.by_document(budget.losses(ids, asked, recipe, size), lengths)
-                found = {"nats": nats.tolist(), "seconds": round(time.monotonic() - start, 1)}
-                with cache.atomic(path) as draft:
-                    draft.write_text(json.dumps(found))
-    try:
-        stored = json.loads(path.read_text())
-    except ValueError as error:
-        raise cache.damaged(path, error) from None
+    found = _kept(
+        cache.folder("sizes") / f"{cache.key(FORMAT, asdict(recipe), size, digests)}.parquet",
+        lambda: vocabulary_size.by_document(budget.losses(ids, asked, recipe, size), lengths),
+    )
     passes = (recipe.steps or 0) * recipe.batch_size * recipe.context / len(ids)
     return {
         "model": arm["model"],
         "seed": recipe.seed,
         "steps": recipe.steps,
         "passes": passes,
-        **stored,
+        **found,
     }

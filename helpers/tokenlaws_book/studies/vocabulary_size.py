@@ -150,10 +150,21 @@ def choices(losses: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _judged(rows: pd.DataFrame, losses: pd.DataFrame) -> pd.DataFrame:
+    """Rows of cases, in which a transformer that loses to the 5-gram is called ``WEAK``."""
+    rows = rows.merge(versus(losses)[[*TEXT, "over_ngram"]], how="left")
+    rows.loc[(rows.model == TRANSFORMER) & (rows.over_ngram >= 0), "model"] = WEAK
+    return rows
+
+
+def comparable(losses: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose text, rule and size a 5-gram had too. The predictors are read from those."""
+    return losses.merge(losses.loc[losses.model == NGRAM, [*TEXT, "size"]].drop_duplicates())
+
+
 def ranking(losses: pd.DataFrame) -> pd.DataFrame:
     """Mean regret under each model, and whether a predictor is a ``guide``. The winner is first."""
-    cases = choices(losses).merge(versus(losses)[[*TEXT, "over_ngram"]], how="left")
-    cases.loc[(cases.model == TRANSFORMER) & (cases.over_ngram >= 0), "model"] = WEAK
+    cases = _judged(choices(losses), losses)
     regret = cases.pivot_table("regret", "predictor", "model", sort=False).rename_axis(columns=None)
     judges, baselines = (
         [model for model in (TRANSFORMER, NGRAM) if model in regret],
@@ -166,3 +177,12 @@ def ranking(losses: pd.DataFrame) -> pd.DataFrame:
     order = [*level.index, *rivals.index.drop(level.index), *baselines]
     guide = (regret < regret.loc[baselines].min())[judges].all(axis=1)
     return regret.filter([*judges, WEAK]).assign(guide=guide).loc[order]
+
+
+def levelling(losses: pd.DataFrame, tolerance: float) -> pd.Series:
+    """Mean regret under each judge, of the smallest size within ``tolerance`` of the best R²."""
+    fits = losses.groupby([*CASE, "size"], as_index=False).r_squared.first()
+    rows = curves(losses).merge(fits).sort_values("size")
+    level = rows[rows.r_squared >= rows.groupby(CASE).r_squared.transform("max") - tolerance]
+    picks = _judged(level.groupby(CASE).head(1), losses)
+    return picks.groupby("model").excess.mean().filter([TRANSFORMER, NGRAM])
