@@ -15,8 +15,8 @@
 # (BPE), and [paper B](../book/bibliography.md) says that BPE drives their counts towards
 # [Zipf's law](01_zipf_primer.ipynb), with an exponent of 1.
 #
-# On about 1,000 film reviews, it does. But the exponent ends elsewhere with another amount of text
-# or another form of BPE, and text with no language in it gets most of the way too.
+# On about 1,000 film reviews, it does. But where the exponent ends depends on the amount of text
+# and on the form of BPE, and text with no language in it gets most of the way too.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -73,11 +73,13 @@ from itertools import pairwise
 
 def merge_once(tokens, vocabulary):
     pairs = Counter(pairwise(tokens))
-    best = min(pairs, key=lambda pair: (-pairs[pair], *map(vocabulary.index, pair)))
+    best = min(pairs, key=lambda pair: (-pairs[pair], [vocabulary.index(t) for t in pair]))
     merged = []
     for token in tokens:
-        joins = merged and (merged[-1], token) == best
-        merged.append(merged.pop() + token if joins else token)
+        if merged and (merged[-1], token) == best:
+            merged[-1] += token
+        else:
+            merged.append(token)
     return merged, [*vocabulary, "".join(best)]
 
 
@@ -86,10 +88,11 @@ sentence = "the cat sat on the mat"
 tokens, vocabulary = list(sentence), sorted(set(sentence))
 for _ in range(3):
     tokens, vocabulary = merge_once(tokens, vocabulary)
-    print("|".join(tokens))
+    print("|".join(tokens).replace(" ", "_"))
 
 # %% [markdown]
-# The text gets shorter and the vocabulary longer. The number of merges is called the **depth**.
+# First comes `at`, and then `e_`, for a space is a character like any other. With each merge the
+# text gets shorter and the vocabulary longer. The number of merges is called the **depth**.
 #
 # ## Ten thousand merges
 #
@@ -104,23 +107,19 @@ from tokenlaws import bpe, controls, corpora, entropy, figures, zipf
 
 assert bpe.train([sentence], merges=3).vocabulary == vocabulary
 
-docs = corpora.load("sotu", limit=3000)
+docs = corpora.load("sotu", limit=3000)  # or corpora.load("my_novel.txt")
 run = bpe.train(docs, merges=10_000, boundary="classic")
 
-# %% caption="Token counts against rank, at four depths. Under Zipf's law they would lie on a straight line of slope −1." alt="Four curves on logarithmic axes. Each is longer than the last, and the last is nearly straight."
+# %% caption="Token counts against rank, at three depths, each with its fitted line. Under Zipf's law the dots would lie on a line of slope −1." alt="Three curves on logarithmic axes. Each is longer than the last, and the last is nearly straight."
 figures.style()
-for depth in (0, 100, 1000, run.depth):
-    counts = run.counts(depth)
-    label = f"{depth:,} merges: exponent {zipf.fit_ols(counts).exponent:.2f}"
-    plt.loglog(range(1, len(counts) + 1), counts, label=label)
-plt.gca().set(xlabel="Rank", ylabel="Count (occurrences)", title=figures.plain(docs.label))
-plt.legend()
+counts = {depth: run.counts(depth) for depth in (0, run.depth // 10, run.depth)}
+figures.rank_frequency(counts, by="depth").set_title(figures.plain(docs.label))
 plt.show()
 
 # %% [markdown]
-# The characters do not follow Zipf's law: a few dozen are common, and the rest fall off a cliff.
-# Each merge takes occurrences away from two common tokens, and gives them to a new one. So the top
-# of the curve sinks, the cliff moves to the right, and a straight stretch grows between them.
+# The letters of an alphabet do not follow Zipf's law: a few dozen are common, and then comes a
+# cliff. Each merge takes occurrences away from two common tokens, and gives them to a new one. So
+# the top of the curve sinks, the cliff moves to the right, and a straight stretch grows between.
 #
 # ## Does it take a language?
 #
@@ -130,6 +129,7 @@ plt.show()
 
 # %% caption="The exponent at each depth, for the text and for its shuffled characters. The legend has the last value, and the dotted line is 1." alt="Two curves fall together, and level off close to the dotted line at 1."
 shuffled = bpe.train(controls.shuffle_characters(docs), merges=10_000, boundary="classic")
+plt.figure(figsize=(7.4, 3.2))
 for name, each in {"real text": run, "shuffled characters": shuffled}.items():
     path = each.trajectory().exponent[1:]
     plt.semilogx(path, label=f"{name}: {path.iloc[-1]:.2f}")
@@ -142,15 +142,17 @@ plt.show()
 # Most of the fall happens with no language at all. It comes from the merging. So a power law in the
 # counts is weak evidence that a tokeniser has learnt anything about a language.
 #
+# ## From the law to the entropy
+#
 # The paper goes one step further. If the tokens follow Zipf's law, its Eq. 17 from
 # [chapter 2](02_entropy_derivation.ipynb) should give their entropy from the count at a single
 # rank. We take that rank from the range where the prediction is steadiest.
 
 # %%
-counts = run.counts()
-first, last, rank = entropy.stable_range(counts)
-print(f"measured: {entropy.shannon(counts):.2f} nats a token")
-print(f"Eq. 17, from rank {rank:,}: {entropy.zipf_prediction(counts, rank):.2f}")
+final = run.counts()
+_, _, rank = entropy.stable_range(final)
+print(f"measured: {entropy.shannon(final):.2f} nats a token")
+print(f"Eq. 17, from rank {rank:,}: {entropy.zipf_prediction(final, rank):.2f}")
 
 # %% [markdown]
 # Eq. 17 trusts one count to speak for all the others. Wherever the curve bends away from the line,
@@ -218,7 +220,7 @@ for part in (docs, docs[::2], docs[::4]):
 
 # %% tags=["solution"]
 # @title Solution 3
-rows = run.trajectory().loc[[0, 100, 1000, run.depth]]
+rows = run.trajectory().loc[[0, run.depth // 100, run.depth // 10, run.depth]]
 print(rows[["depth", "entropy", "entropy_per_character"]].round(2).to_string(index=False))
 # No. Each token is harder to guess, but it covers more text, so a character costs less.
 

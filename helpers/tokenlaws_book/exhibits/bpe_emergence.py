@@ -57,9 +57,9 @@ At {end.depth:,.0f} merges the exponent is **{end.exponent:.2f}**, and Eq. 17 is
 **{end.error:.0%}** too high. The paper reports 1, and counts about 10% as close. With the
 characters shuffled, the exponent is {shuffled:.2f}.
 
-On all {whole.documents.max():,} reviews the classic rule gives {whole.exponent[CLASSIC]:.2f}, with
-Eq. 17 {whole.error[CLASSIC]:.0%} too high. If merges may cross spaces, which is the most literal
-reading of the paper, the exponent is {whole.exponent[ACROSS]:.2f}, but Eq. 17 is
+On all {whole.documents.max():,} reviews the classic rule gives {whole.exponent[CLASSIC]:.2f}, and
+Eq. 17 is {whole.error[CLASSIC]:.0%} too high. The most literal reading of the paper takes them all,
+and lets merges cross spaces. Then the exponent is {whole.exponent[ACROSS]:.2f}, but Eq. 17 is
 {whole.error[ACROSS]:.0%} too high.
 """
 
