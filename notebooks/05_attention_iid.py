@@ -9,18 +9,16 @@
 # ---
 
 # %% [markdown]
-# # Are deep tokens independent?
+# # Are long tokens independent?
 #
-# The entropy formula of [chapter 2](02_entropy_derivation.ipynb) assumes that tokens are
-# independent. [Paper B](../book/bibliography.md) argues that BPE makes them more nearly so. Its
-# evidence is that a transformer pays less attention to nearby tokens when the tokens are
-# [deeper](../book/glossary.md#depth).
+# The entropy formula of [chapter 2](02_entropy_derivation.ipynb) assumes that each token is
+# independent of the last. [Paper B](../book/bibliography.md) argues that more merges of BPE bring
+# that nearer to the truth, because a transformer then pays less attention to nearby tokens.
 #
-# We will repeat that measurement, give it the baselines it needs, and then measure dependence
-# directly, on real text and on text whose dependence is known. In the recorded run, local attention
-# does fall with depth. But the tokens become no more independent.
+# In our runs, attention does fall. But when we measure the dependence itself, a long token tells us
+# *more* about its neighbour than a short one does.
 
-# %% tags=["hide-cell"]
+# %% tags=["install"]
 # @title Install the package in Colab
 import os
 import subprocess
@@ -32,14 +30,9 @@ if "google.colab" in sys.modules:
     if (pip := subprocess.run(command, capture_output=True, text=True)).returncode:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
-# %% [markdown]
-# This chapter uses the models of [chapter 4](04_transformer_entropies.ipynb). It finds them in
-# the cache, or trains them if they are not there. A setting left as `...` comes from the profile,
-# in `profiles/05_attention_iid.yaml`. Type a value to override it. For the paper's model and
-# corpus, choose a GPU runtime and change `profile` to `"colab"`.
-
 # %% tags=["parameters"]
-profile = "quick"  # ci, quick, recorded, colab or paper
+# @title Parameters of the experiment at the end, for papermill
+profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
 corpus = ...  # a name, a Hub id, a file or a folder
 limit = ...  # documents to sample; None takes all
 seed = ...
@@ -69,508 +62,228 @@ pair_tokens = ...  # the most tokens to estimate mutual information from
 orders = ...  # of the Markov sources
 source_depths = ...  # merges to cut their text with
 source_characters = ...  # how much text each writes for BPE to learn from
+column = ...  # from here on, as in corpora.load
+unit = ...
+encoding = ...
+format = ...
+header = ...
+role = ...
+sheet = ...
+skip_rows = ...
+strip_html = ...
+split = ...
+config = ...
+
+# %% tags=["begin"]
+# @title Open the chapter
+from tokenlaws_book import lesson
+
+chapter = lesson.begin("05_attention_iid", globals())
+
+# %% [markdown]
+# ## What dependence looks like
+#
+# Let's start with no merges at all, so that a token is a character. We count each pair of
+# neighbours in some speeches, and ask what follows the ten commonest characters. Then we shuffle
+# the text, and ask again. To use your own text, put a file's name in place of `"sotu"`.
 
 # %%
-from dataclasses import replace
-
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import torch
-from tokenlaws import InputError, bpe, controls, corpora, dependence, entropy, notebook
-from tokenlaws.figures import attention as draw
-from tokenlaws.models import attention, evaluation, training
-from tokenlaws.notebook import say, table
-from tokenlaws.studies import boundaries, lineup, local_attention, markov, neighbours
-from tokenlaws.studies.local_attention import HEADINGS, pooled, tabulate, trained
 
-PARTS = [neighbours.PART, markov.PART]  # these need no model, and `only` can name them too
-live = notebook.begin("05_attention_iid", globals(), parts=["within words", *PARTS])
-notebook.check_integer("cutoff", cutoff, 1, context - 1)
-if 1 not in lags:
-    raise InputError("lags must include 1.")
+from tokenlaws import bpe, controls, corpora, dependence, entropy, figures
 
-# %%
-shape = training.Recipe(layers, width, heads, context, dropout, seed=seed)
-recipe = replace(shape, epochs=epochs, steps=steps, batch_size=batch_size, optimizer=optimizer)
-plans = lineup.plan(
-    arms,
-    replace(recipe, learning_rate=learning_rate, matrix_rate=matrix_rate),
-    boundary=boundary,
-    depths=depths,
-    word_depths=word_depths,
-    longer_epochs=longer_epochs,
-    control_stop=control_stop,
-    held_out=held_out,
-    limit=limit,
-)
+docs, held_out = corpora.train_test("sotu", limit=2000)
+text = " ".join(docs).replace(" ", "_")[:100_000]
+(shuffled,) = controls.shuffle_characters([text])
 
-# %%
-wanted = lineup.chosen(plans, only, PARTS)
-limits = dict.fromkeys([plan.limit for plan in wanted] or [limit])
-texts = {n: list(map(live.uses, corpora.train_test(corpus, n, seed))) for n in limits}
-models = [lineup.fit(plan, *texts[plan.limit]) for plan in wanted]
-real = [model for model in models if not model.plan.shuffled]
-main = [model for model in models if model.plan.arm == "main"]
+
+def pairs(tokens):
+    return pd.crosstab(np.array(list(tokens[:-1])), np.array(list(tokens[1:])))
+
+
+# %% caption="Each row shows what follows one character. Darker means more likely." alt="Two grids of characters. In real text every row has its own pattern, and in shuffled text all rows look alike."
+figures.style()
+top = pd.Series(list(text)).value_counts().index[:10]
+left, right = figures.panels(2)
+for ax, name, tokens in [(left, docs.name, text), (right, "shuffled", shuffled)]:
+    shares = pairs(tokens).apply(lambda row: row / row.sum(), axis=1)
+    ax.imshow(shares.loc[top, top], cmap="Blues", vmin=0, vmax=0.4)
+    ax.set(xticks=range(10), xticklabels=top, yticks=range(10), yticklabels=top)
+    ax.set(title=name, xlabel="Next character", ylabel="This character")
+plt.show()
 
 # %% [markdown]
-# ## Attention on six tokens
+# On the right, every row is the same: knowing this character tells you nothing about the next.
+# That is independence. On the left, the rows differ.
 #
-# Each **head** of a transformer gives every position a *query* vector and a *key* vector. The
-# **score** $A_{ij}$ is the dot product of query $i$ with key $j$, scaled by the square root of
-# their length. A softmax along each row turns scores into **weights**, which say how much
-# position $i$ draws on position $j$.
+# [**Mutual information**](../book/glossary.md#mutual-information) puts a number on the difference.
+# Add the entropies of the two tokens, and subtract the entropy of the pair:
 #
-# GPT-2 is *causal*: it must not see the future, so scores with $j > i$ are set to $-\infty$.
-# Here is the first head of our first model, worked out from its parameters.
+# $$I = H(x) + H(y) - H(x, y).$$
+#
+# If they are independent, the pair holds as much doubt as its two halves, and $I$ is 0.
 
 
 # %%
-@torch.no_grad()
-def first_head(network, ids):
-    body, size = network.transformer, network.config.n_embd // network.config.n_head
-    states = body.wte(ids) + body.wpe.weight[: len(ids)]
-    query, key, _ = body.h[0].attn.c_attn(body.h[0].ln_1(states)).chunk(3, dim=-1)
-    raw = query[:, :size] @ key[:, :size].T / size**0.5
-    return raw + torch.full_like(raw, -torch.inf).triu(1)
+def information(tokens):
+    counts = pairs(tokens).to_numpy()
+    this, following, both = counts.sum(axis=1), counts.sum(axis=0), counts.ravel()
+    return entropy.shannon(this) + entropy.shannon(following) - entropy.shannon(both)
 
 
-if main:
-    network = main[0].run.load().cpu()
-    ids = torch.tensor(
-        bpe.encode(main[0].run.tokenizer, main[0].held_out)[0][: min(6, context)]
-    ).long()
-    raw = first_head(network, ids)
-    assert torch.allclose(raw, attention.scores(network, ids[None])[0, 0, 0], atol=1e-3)
-    print(raw.softmax(-1).numpy().round(2))
+turns, tosses = [0, 1] * 500, np.random.default_rng(0).integers(2, size=1000)
+assert np.isclose(information(turns), dependence.mutual_information(turns).plugin[0])
+print(f"turns: {information(turns):.2f}   coin tosses: {information(tosses):.2f}")
 
 # %% [markdown]
-# Each row adds up to 1. The paper's idea is that if tokens are independent, a position has no
-# reason to look at the others, and the matrix should be nearly diagonal:
+# When 0 and 1 take turns, each removes all doubt about the next, which is $\ln 2$
+# [nats](../book/glossary.md#nat). A coin toss tells us nothing.
 #
-# $$|A_{ij}| \ll |A_{ii}| \quad \text{for most } i \neq j. \tag{23}$$
+# ## Do merges remove it?
 #
-# It gathers the weights within a cutoff $\Lambda$ of the diagonal,
-#
-# $$D_i = \{ a_{ij} : |j - i| \le \Lambda \}, \tag{24}$$
-#
-# and plots their distribution. Three details need care.
-#
-# - The masked future must be left out, or half of the entries would be zeros. Like the paper's
-#   Fig. 7, we leave out the diagonal too. The paper gives no $\Lambda$; ours is a parameter.
-# - Adding a constant to a row of scores changes no weight. So the size of $A_{ij}$ means
-#   nothing alone, and we plot $A_{ij} - A_{ii}$.
-# - Small weights need not mean anything. A head that spreads its attention evenly gives $1/i$
-#   to each position.
-#
-# ## The paper's Fig. 7
-#
-# We measure every model, and keep the main ones as they were before training too.
+# BPE joins the pairs that occur most, so it is natural to hope that what is left will be
+# independent. Let's measure that at several [depths](../book/glossary.md#depth), on the same number
+# of tokens each time.
 
 # %%
-found = {}
-for model in models:
-    name = "shuffled control" if model.plan.shuffled else "trained"
-    found[model] = {name: attention.measure(model.run, model.held_out, cutoff, model.step)}
-for model in main:
-    found[model]["untrained"] = attention.measure(model.run, model.some(4), cutoff, step=0)
-    if (step := int(np.ceil(control_stop * model.step))) < model.step:
-        early = attention.measure(model.run, model.some(4), cutoff, step)
-        found[model]["real text, same step"] = early
-
-KEEP = "layer == 0 or model == 'trained'"  # layer 0 holds the values pooled over all heads
-live["moments"] = lineup.gather(models, lambda m: tabulate(found[m], "moments", KEEP))
-live["histograms"] = lineup.gather(
-    models, lambda m: tabulate(found[m], "histogram", KEEP if m in main else "layer == 0")
-)
-
-# %%
-live.show(
-    lambda run: draw.pooled(
-        *(trained(run, t).query("layer == 0") for t in ("histograms", "moments"))
-    ),
-    "Local attention, pooled over all heads. The outer bins hold everything beyond them.",
-    "Histograms of local attention weights and of raw scores at each depth.",
-    finding="Pooled over heads, the mean local weight falls with depth, as the paper says. The "
-    "outer bins hold everything beyond them.",
-    name="figure-7",
-    on=lineup.source,
-)
-
-# %% tags=["recorded", "remove-input"]
-# @title What the recorded run found
-weight, smaller = (pooled(trained(live.recorded), what) for what in ("weight", "smaller"))
-mean, again = weight["mean"], pooled(trained(live.recorded, arm=lineup.REPEAT))["mean"]
-text = f"""
-The mean local weight is **{mean[100]:.3f}** at 100 merges, **{mean[1000]:.3f}** at 1,000 and
-**{mean[10_000]:.3f}** at 10,000. A second seed moves none by more than
-{(mean - again).abs().max():.3f}. The variance goes {weight.variance[100]:.3f},
-{weight.variance[1000]:.3f}, {weight.variance[10_000]:.3f}. So both fall at each step.
-
-The matrix is not becoming diagonal, though. Eq. 23 asks for most local scores to be far smaller
-in size than the diagonal one. The share that are smaller at all is {smaller["mean"][100]:.0%} at
-100 merges and {smaller["mean"][10_000]:.0%} at 10,000, which is about what chance gives.
-"""
-say(text, live.recorded)
+merged = bpe.train(docs, 1000)
+size = merged.counts().sum()  # the deepest cut has the fewest tokens
+rows = {}
+for depth in [0, 30, 300, 1000]:
+    ids, _ = bpe.encode(merged.to_tokenizer(depth), docs)
+    rows[f"{depth} merges"] = dependence.mutual_information(ids[:size]).iloc[0]
+print(pd.DataFrame(rows).T[["plugin", "shuffled", "corrected"]].round(2))
 
 # %% [markdown]
-# ## Head by head
+# The `plugin` column is what we computed by hand, and it hides a trap. The `shuffled` column is the
+# same sum for the tokens in random order, so it ought to be 0. But a large vocabulary has more
+# possible pairs than we have tokens, and each chance meeting looks like a rule.
 #
-# The paper adds that every head behaves the same way. But the models were trained separately,
-# so head 2 of one has nothing to do with head 2 of another. We can still compare like with like
-# by sorting the heads of each layer, from the most local to the least.
+# The `corrected` column removes that bias. It errs low on streams where we know the truth, so read
+# it as a lower bound. If it rises with depth, it does so in spite of its error.
+#
+# ## The paper's test: attention
+#
+# The paper asks a transformer. At each position, a transformer shares out one unit of **attention**
+# among the tokens so far. It does so several times over, once in each of its *heads*. If tokens
+# were independent, the paper reasons, it would have no cause to look at the neighbours.
+#
+# We can try that on the three tiny models of [chapter 4](04_transformer_entropies.ipynb), which
+# come from the cache if you have run it. The last learnt from shuffled tokens, so for that one we
+# *know* that they were independent.
 
 # %%
-live.show(
-    lambda run: draw.heads(trained(run, "histograms"), local_attention.matched(trained(run))),
-    "Local weights in each head, with the most local head of each layer on the left.",
-    "A grid of histograms, one row for each layer and one column for each head.",
-    finding="Heads differ widely, and the depths do not come in the same order in all of them. "
-    "Each panel has its own scale.",
-    name="heads",
-    on=lineup.source,
-)
+from tokenlaws.models import attention, passage, training
+
+shape = {"layers": 1, "width": 64, "context": 16, "dropout": 0}
+schedule = {"steps": 200, "batch_size": 64, "optimizer": "muon", "learning_rate": 0.01}
+recipe = training.Recipe(**shape, **schedule)
+models = {f"{depth} merges": training.train(docs, depth, recipe) for depth in [30, 300]}
+models["300, shuffled"] = training.train(docs, 300, recipe, shuffled=True)
+
+# %% caption="Each row shows where one token of a held-out passage looks, on average over the model's four heads. Darker means more attention." alt="Three triangles. The first has a dark band beside its diagonal, the second is more diffuse, and the shuffled control has even rows."
+unseen = " ".join(held_out[:10])
+axes = figures.panels(3, columns=3, height=2.5)
+for ax, name in zip(axes, models, strict=True):
+    ax.imshow(passage.weights(models[name], unseen), cmap="Blues", vmin=0, vmax=0.5)
+    ax.set(title=name, xlabel="Looks at position", ylabel="Token at position")
+plt.suptitle(docs.name)
+plt.show()
 
 # %% [markdown]
-# The paper leaves room for other readings, and a fair test tries them. Its $\Lambda$ may be smaller
-# or larger than ours. Its models may all have seen the same *text*, so we also take each model's
-# snapshot nearest to that. And its §4.2 speaks of the size of the raw scores, $|A_{ij}|$, where its
-# Fig. 7 speaks of weights.
+# The upper halves are empty, because the model may not look ahead. A band beside the diagonal is
+# *local* attention, and its mean weight is the paper's measure. Here is the weight on the previous
+# token, over more text.
 
 
 # %%
-def vary(model):
-    how = {f"Λ = {other}": (other, model.step) for other in other_cutoffs if other < context}
-    how["at equal text"] = cutoff, local_attention.equal_text_step(model, models)
-    others = {name: attention.measure(model.run, model.some(4), *how[name]) for name in how}
-    return tabulate(others, "moments", "quantity == 'weight'")
+def local(model, step=None):
+    moments = attention.measure(model, held_out[:15], cutoff=1, step=step).moments
+    return moments["mean"][0]  # the first row pools the weights of all heads
 
 
-trained_here = [model for model in real if not model.plan.pretrained]
-live["variants"] = lineup.gather(trained_here, vary)
-live.table(
-    local_attention.summary,
-    "Which of the pooled mean and variance fall with each depth; and in how many heads both do.",
-    name="trends",
-    on=lineup.all_arms,
-    headings=HEADINGS,
-)
-
-# %% tags=["recorded", "remove-input"]
-# @title What the recorded run found
-trends = local_attention.trends(live.recorded)
-whole = trends[trends.arm != lineup.SMALL]
-text = f"""
-The pooled fall in the weights is robust: it is there with each cutoff, seed and boundary rule, and
-at equal text. The claim about every head is not. On the whole train split, mean and variance both
-fall at each step in at most **{whole.heads.max()} of {whole.all_heads.max()}** heads. The models of
-1,000 reviews come nearer, with up to {trends.heads.max()}, and only there do the raw scores shrink.
-"""
-say(text, live.recorded)
+found = {name: local(model) for name, model in models.items()}
+found["spread evenly"], _ = attention.uniform(context=16, cutoff=1)
+print(pd.Series(found).round(2).to_string())
 
 # %% [markdown]
-# ## What independence would look like
+# Notice what independence looks like. The control's attention does not drop to 0. It has to go
+# somewhere, so it is spread evenly. An untrained model does the same, so a low value can mean two
+# things: there is no dependence, or the model has not found it yet. Only the table that we
+# counted can say which.
 #
-# What would attention look like if tokens really were independent? We have three ways to find
-# out: exactly even attention, a model that has not been trained, and the control that was
-# trained on shuffled tokens. Where a control stops early, we also show the real model at that step.
+# ## The recorded answer
+#
+# The recorded run makes both measurements on the paper's film reviews. It uses the paper's model,
+# which sees 128 tokens, and counts the last five as local, so its weights are smaller than ours.
 
-# %%
-even = dict(zip(("mean", "variance"), attention.uniform(context, cutoff), strict=True))
-live["uniform"] = lineup.gather(main[:1], lambda _: [even])
-live.show(
-    lambda run: draw.by_depth(
-        pooled(run["moments"].query("arm in ['main', 'shuffled control']")), run["uniform"].iloc[0]
-    ),
-    "Local attention against its baselines.",
-    "Mean and variance of local weights against depth, for trained models and three baselines.",
-    finding="Independence looks like even attention. The trained models are far above it at "
-    "every depth.",
-    name="baselines",
-    on=lineup.source,
-)
-
-# %% tags=["recorded", "remove-input"]
-# @title What the recorded run found
-floor, rest = live.recorded["uniform"]["mean"][0], pooled(live.recorded["moments"])
-control, public = (lineup.arm(rest, arm)["mean"] for arm in ("shuffled control", lineup.PUBLIC))
-text = f"""
-Even attention gives a mean of {floor:.3f}. The shuffled controls, trained for the whole schedule,
-give {control.min():.3f} to {control.max():.3f}. So a model of independent tokens does not attend to
-the diagonal. It has no reason to prefer any position, and this test's mark of independence is
-{floor:.3f}, not zero.
-
-From 100 merges to 10,000, the mean covers {(mean[100] - mean[10_000]) / (mean[100] - floor):.0%} of
-the way to that mark. The public GPT-2, with 50,000 merges, has a mean of {public.iloc[0]:.3f} on 20
-reviews. It is a larger model, with 144 heads to share the work, so this is not a fourth depth.
-"""
-say(text, live.recorded)
+# %% tags=["recorded"]
+# @title The recorded measurements
+chapter.show("answer", "answer-said")
 
 # %% [markdown]
-# ## Attention has to be learnt
+# So we see what the paper saw, but it does not show that the tokens have become independent. Merges
+# do hide some dependence inside the tokens. They also make tokens that say more: `e` hints at the
+# next letter, but `United` all but names the next word.
 #
-# A model starts with even attention, whatever its tokens. So a low value may mean independent
-# tokens, or a model that has not yet found the dependence. To tell them apart, we follow the
-# local weights through the snapshots.
-
-
-# %%
-def follow(model):
-    for step in model.run.steps[1:]:
-        local = pooled(attention.measure(model.run, model.some(16), cutoff, step).moments)
-        yield model.seen(step) | dict(local.iloc[0].filter(regex="mean|variance"))
-
-
-live["progress"] = lineup.gather(trained_here, follow)
-live.show(
-    lambda run: draw.through_training(lineup.arm(run["progress"]), run["uniform"].iloc[0]),
-    "Local attention as training goes on.",
-    "Mean and variance of the local weights against training text seen, for each depth.",
-    finding="Every model starts at even attention, and deeper tokens need more text to leave it.",
-    name="attention-progress",
-    on=lineup.source,
-)
-
-# %% tags=["recorded", "remove-input"]
-# @title What the recorded run found
-small = pooled(trained(live.recorded, arm=lineup.SMALL))["mean"]
-text = f"""
-On the whole train split the curves flatten, the deeper two most, and they keep their order. On
-1,000 reviews, the paper's probable size, the same kind of model gives {small[100]:.3f},
-{small[1000]:.3f} and **{small[10_000]:.3f}**. That last is almost on the mark of independence, and
-looks like the best evidence that the paper could ask for. Yet the same depth gives
-{mean[10_000]:.3f} with more text.
-The dependence was there, and the small corpus was not enough to learn it from.
-"""
-say(text, live.recorded)
-
-# %% [markdown]
-# ## Measuring dependence directly
+# The [evidence page](../book/evidence/05_attention_iid.md) has the paper's figure, each head, and
+# artificial texts whose dependence is known. Some of those go the paper's way.
 #
-# We do not need a transformer to ask whether two tokens are independent. Their
-# [**mutual information**](../book/glossary.md#mutual-information) is the number of
-# [nats](../book/glossary.md#nat) that one tells us about the other:
+# ## What to take away
 #
-# $$I(d) = H(x_t) + H(x_{t+d}) - H(x_t, x_{t+d}).$$
-#
-# It is zero exactly when tokens $d$ places apart are independent. We call $d$ the **lag**.
-
-
-# %%
-def plug_in(ids, lag):
-    pairs = pd.DataFrame({"left": ids[:-lag], "right": ids[lag:]})
-    left, right = (entropy.shannon(pairs[side].value_counts()) for side in pairs)
-    return left + right - entropy.shannon(pairs.value_counts())
-
-
-draws = np.random.default_rng(seed)
-noise = draws.integers(2000, size=300_000)
-assert np.isclose(plug_in(noise, 1), dependence.mutual_information(noise).plugin[0])
-print(f"{plug_in(noise, 1):.2f} nats between independent random numbers")
-
-# %% [markdown]
-# That should have been zero. With 2,000 types there are four million possible pairs, and we
-# have seen too few of them, so each chance pair looks like a rule. The bias grows with the
-# vocabulary, which is fatal when the question is how dependence changes with the vocabulary.
-#
-# The helper offers two remedies. Its `corrected` estimate uses the bias-corrected entropy of
-# chapter 2, and subtracts what that gives on shuffled tokens. Its `held_out` estimate learns
-# pairs from one half of the text and is scored on the other half, so chance pairs earn nothing.
-#
-# We check both on a Markov chain with a known answer. Its 2,000 types fall into 20 classes. The
-# next token's class is the following one with probability 0.7, and otherwise random. Within a
-# class, types are Zipfian.
-
-# %%
-moves = np.where(draws.random(300_000) < 0.7, 1, draws.integers(20, size=300_000))
-within = 1 / np.arange(1, 101)
-chain = moves.cumsum() % 20 * 100 + draws.choice(100, len(moves), p=within / within.sum())
-check = dependence.mutual_information(chain, [1, 2, 4, 8], seed)
-check["truth"] = [
-    np.log(20) - entropy.shannon((1 - 0.7**d) / 20 + 0.7**d * np.eye(20)[0]) for d in check.lag
-]
-table(
-    check[["lag", "truth", "plugin", "corrected", "held_out", "held_out_margin"]],
-    "Mutual information in nats: the truth and three estimates.",
-    "Simulated chain of 300,000 tokens",
-    headings=HEADINGS,
-)
-
-# %% [markdown]
-# The plug-in estimate is far too high. Both remedies remove the false dependence, and both err
-# on the low side, the held-out one more so. They err more as the vocabulary grows. So if they
-# show dependence *rising* with depth, the rise is real.
-#
-# Now for real tokens. The estimates also depend on the length of the stream, so every depth gets
-# the same number of tokens. As a control we run BPE on the same characters, shuffled. Any
-# dependence between *its* tokens was made by BPE: once `t` and `h` are merged, a lone `t` tells us
-# that no `h` comes next.
-
-
-# %%
-def information(docs, lags):
-    rules, own_depths = neighbours.tokenisers(plans)
-    for rule in rules:
-        most = neighbours.length(train, rule, own_depths, pair_tokens)
-        for depth, ids, size in neighbours.streams(docs, rule, own_depths, most):
-            rows = dependence.mutual_information(ids, lags, seed)
-            marks = {"arm": neighbours.PART, "rule": boundaries.LABELS[rule], "depth": depth}
-            yield rows.assign(span=rows.lag * size, tokens=len(ids), **marks)
-
-
-if not only or set(only) & set(PARTS):
-    train, _ = texts.get(limit) or corpora.train_test(corpus, limit, seed)
-if not only or neighbours.PART in only:
-    live["information"] = pd.concat(information(train, lags))
-    live["created"] = pd.concat(information(controls.shuffle_characters(train, seed), [1]))
-
-# %%
-live.show(
-    lambda run: draw.information(*(neighbours.main(run, t) for t in ("information", "created"))),
-    "Mutual information at equal numbers of tokens: corrected (solid) and held out (dashed).",
-    "Information between neighbours against depth, and against the lag at each depth.",
-    finding="Neighbours share more information at 10,000 merges than at 100, and far more than "
-    "BPE makes by itself. Solid is corrected; dashed is held out.",
-    name="information",
-    on=lambda run: lineup.label(run, neighbours.PART),
-)
-
-# %% [markdown]
-# Pairs are not the whole story, since a token can depend on several others together. The models
-# give us a measure that covers the whole context. If tokens were independent, no model could
-# beat the unigram loss. So the **gap** between the unigram loss and a model's held-out loss is
-# a lower bound on the dependence.
-
-
-# %%
-def gap(model):
-    return [evaluation.score(model.run, model.held_out, model.step).means.loc["gap"]]
-
-
-live["gaps"] = lineup.gather(real, gap)
-live.table(
-    local_attention.beside_direct,
-    "Attention beside the direct measures, which are in nats.",
-    name="dependence",
-    on=lineup.all_arms,
-    digits=2,
-    headings=HEADINGS,
-)
-
-# %% tags=["recorded", "remove-input"]
-# @title What the recorded run found
-pairs, made = (
-    neighbours.main(live.recorded, t).query("lag == 1") for t in ("information", "created")
-)
-shared, gaps = pairs.corrected, lineup.arm(live.recorded["gaps"])
-text = f"""
-Do attention and the direct measures agree? Not token by token. In {pairs.tokens[100] / 1e6:.0f}
-million tokens, the information between neighbours goes from **{shared[100]:.2f}** nats at 100
-merges to **{shared[1000]:.2f}** at 1,000 and **{shared[10_000]:.2f}** at 10,000. The held-out
-estimate, which errs lower, dips at the last step to {pairs.held_out[10_000]:.2f}. BPE by itself
-accounts for {made.corrected.min():.2f} to {made.corrected.max():.2f}. The gap per token goes
-{gaps.per_token[100]:.2f}, {gaps.per_token[1000]:.2f}, {gaps.per_token[10_000]:.2f}.
-
-What falls is the gap per character, from {gaps.per_character[100]:.2f} nats to
-{gaps.per_character[10_000]:.2f}, because dependence that lay *between* shallow tokens lies *inside*
-deep ones. That is a real effect of BPE. But Eq. 17 is an entropy per token, and needs the tokens
-themselves to be independent.
-"""
-say(text, live.recorded)
-
-# %% [markdown]
-# ## Where the truth is known
-#
-# On real text every measure is an estimate or a bound. So we end on text whose entropy we know. A
-# [**Markov source**](../book/glossary.md#markov-source) of order $k$ writes each character as the
-# corpus does after the same $k$ characters. Order 0 is shuffled characters, and order 5 looks like
-# the language for a word or two at a time. Its entropy per character, $h$, follows from its counts.
-#
-# BPE across spaces loses nothing, so the tokens have the entropy of the text. If a token holds $c$
-# characters on average, whatever a unigram model pays above $c\,h$ is dependence, all of it and
-# exactly:
-#
-# $$\text{dependence per token} = \text{unigram cost per token} - c\,h.$$
-
-
-# %%
-def exact_dependence(order):
-    source, chance = markov.Source(train, order), np.random.default_rng([seed, order])
-    merged = bpe.train(source.write(source_characters, chance), max(source_depths))
-    fresh = source.write(source_characters // 4, chance)
-    rows = (markov.dependence(source, merged, depth, fresh) for depth in source_depths)
-    return pd.DataFrame(rows).assign(order=order, arm=markov.PART)
-
-
-if not only or markov.PART in only:
-    live["sources"] = pd.concat(map(exact_dependence, orders))
-    live["chain"] = check.assign(arm=markov.PART)
-live.show(
-    lambda run: draw.sources(run["sources"]),
-    "The exact dependence between the tokens of Markov sources fitted to the corpus.",
-    "Dependence against depth for each order of source, per token and per character.",
-    finding="Per token, merges leave the dependence high, and they create some where there was "
-    "none. Per character, they remove most of what the source had.",
-    name="sources",
-    on=lambda run: lineup.label(run, markov.PART),
-)
-
-# %% tags=["recorded", "remove-input"]
-# @title What the recorded run found
-known = live.recorded["sources"].set_index(["order", "depth"])
-none, one, five = (known.per_token[order] for order in (0, 1, 5))
-text = f"""
-Independent characters start at {none[0]:.2f} nats, and 10,000 merges give them
-**{none[10_000]:.2f}** a token. A source that remembers one character goes from {one[0]:.2f} to
-{one[10_000]:.2f}, so even that little memory is not removed. The source of order 5 behaves much
-like the real text, with {five[100]:.2f}, {five[1000]:.2f} and **{five[10_000]:.2f}** at the
-paper's depths.
-Its dependence has passed its peak, so far deeper vocabularies may bring it lower. But each
-boundary between two tokens still cuts through the source's memory, and at 10,000 merges it is
-higher than with no merges at all, where it is {five[0]:.2f}.
-"""
-say(text, live.recorded)
-
-# %% [markdown]
-# ## What the recorded run shows
-#
-# - Pooled over heads, the mean and variance of local attention fall with depth, as the paper says.
-#   Few single heads follow suit. The [scorecard](../book/scorecard.md) gives no verdict, because
-#   the shallowest model [ends just behind a 5-gram table](04_transformer_entropies.ipynb).
-# - Independent tokens give even attention, not diagonal attention. So does a model that has too
-#   little text to learn from, and deeper tokens need more.
-# - Counted directly, neighbouring tokens are more dependent at 10,000 merges than at 100. Markov
-#   sources, where the answer is exact, keep most of their dependence per token or gain more.
-# - What BPE does remove is dependence per character of text.
+# - To learn whether tokens are independent, count pairs. Attention also depends on how much a model
+#   has learnt.
+# - Counting overstates mutual information when the vocabulary is large. Always try shuffled
+#   tokens too.
+# - In the recorded run, tokens are still far from independent after 10,000 merges.
 #
 # ## Exercises
 #
-# **1.** Which layers hold the local heads? Find the mean local weight of each layer at each depth.
+# **1.** Shuffled characters are independent. Are they still, after BPE has merged them?
 
 # %% tags=["solution"]
-# @title Solution
-each = local_attention.matched(trained(live if main else live.recorded))
-each.pivot_table("mean", "layer", "depth").round(3)
+# @title Solution 1
+noise = controls.shuffle_characters(docs)
+for depth in [0, 300]:
+    ids, _ = bpe.encode(bpe.train(noise, depth).to_tokenizer(), noise)
+    print(f"{depth} merges: {dependence.mutual_information(ids).corrected[0]:z.2f} nats")
+# No. Once t and h are merged, a lone t tells us that no h comes next.
 
 # %% [markdown]
-# **2.** With a cutoff of 1 and a context of $T$, show that even attention has a mean local
-# weight of $(H_T - 1)/(T - 1)$. What would a longer context do to the paper's test?
+# **2.** How far does dependence reach? Give `mutual_information` the documents themselves, which it
+# cuts into words, and some `lags`.
 
 # %% tags=["solution"]
-# @title Solution
-for length in (128, 1024):
-    formula = np.sum(1 / np.arange(2, length + 1)) / (length - 1)
-    assert np.isclose(formula, attention.uniform(length, 1)[0])
-    print(f"context {length}: {formula:.4f}")
-# The floor sinks as the context grows, with no change at all in the text.
+# @title Solution 2
+reach = dependence.mutual_information(docs, lags=[1, 2, 4, 8])
+print(reach[["lag", "corrected", "held_out"]].round(2))
+# held_out is a more cautious estimate. It learns pairs from half the text, and tests on the rest.
 
 # %% [markdown]
-# **3.** Shuffle the tokens of the simulated chain, and check that both remedies then report no
-# dependence.
+# **3.** Follow the local attention of the 30-merge model through its snapshots. If you had stopped
+# early, what would the paper's test have told you about these tokens?
 
 # %% tags=["solution"]
-# @title Solution
-dependence.mutual_information(draws.permutation(chain), [1, 2], seed + 1).round(3)
+# @title Solution 3
+model = models["30 merges"]
+print({step: f"{local(model, step):.2f}" for step in model.steps[::2]})
+# That they were independent. The text is the same at every step, and only the model has changed.
 
-# %% tags=["remove-cell"]
-# @title Keep the results
-live.finish(**local_attention.numbers(live))
+# %% [markdown]
+# ## Run the whole experiment
+#
+# The experiment measures every head of chapter 4's models, and adds the artificial texts. From a
+# shell, at the paper's size:
+#
+# ```bash
+# papermill notebooks/05_attention_iid.ipynb out.ipynb -p profile paper
+# ```
+#
+# In a notebook, the last cell runs it on a small corpus. Choose a GPU runtime and give it
+# `profile="colab"` for the paper's model, or give it `corpus="mine.csv"` for
+# [your own text](../book/running.md#in-a-batch).
+
+# %% tags=["experiment"]
+results = chapter.run()

@@ -176,7 +176,7 @@ def b10() -> Finding:
         for rule in rules
     )
     known = run["sources"].pivot(index="depth", columns="order", values="per_token")
-    sources = (f"{one[100]:.2f} to {one[10_000]:.2f} ({order})" for order, one in known.items())
+    sources = (f"{one[100]:.2f} to {one[10_000]:.2f} (order {k})" for k, one in known.items())
     gaps = lineup.arm(run["gaps"]).per_token
     shares = gaps / lineup.arm(records.load(FOUR)["models"]).unigram_entropy
     return Finding(
@@ -185,7 +185,7 @@ def b10() -> Finding:
         f"At 100, 1,000 and 10,000 merges, neighbouring tokens share {'; and '.join(cases)}. "
         "The estimates err low, so read them as lower bounds. In the paper's favour, what a model "
         f"gains from the context is {', '.join(f'{share:.0%}' for share in shares)} of a token's "
-        "entropy. From 100 merges to 10,000, the whole dependence in Markov sources of each order "
+        "entropy. From 100 merges to 10,000, the whole dependence in Markov sources "
         f"goes from {', '.join(sources)} nats a token.",
         f"{real.get_group(RULE).tokens.max() / 1e6:.1f} million tokens of IMDB at each depth under "
         f"the classic rule, and {real.get_group(ACROSS).tokens.max() / 1e6:.1f} across spaces",

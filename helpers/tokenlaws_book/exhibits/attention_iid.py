@@ -38,7 +38,7 @@ def _main_models() -> pd.DataFrame:
 
 @exhibits.figure(
     "Left: the mean attention to nearby tokens. Right: the corrected mutual information between "
-    "neighbours. The grey controls have no dependence of their own.",
+    "neighbours. The grey controls are made from shuffled text.",
     "Against depth, local attention slopes down a little, and mutual information slopes up.",
     finding="Local attention falls with depth, but neighbouring tokens share more information.",
     on=lineup.source,
@@ -55,9 +55,10 @@ def answer_said(run: Record) -> str:
     share = arm(run["gaps"]).per_token / _main_models().unigram_entropy
     return f"""
 From 100 merges to 10,000, local attention falls from **{mean[100]:.3f}** to
-**{mean[10_000]:.3f}**, as the paper says. Even attention would be {run["uniform"]["mean"][0]:.3f}.
-The information between neighbours rises from **{shared[100]:.1f}** nats to at least
-**{shared[10_000]:.1f}**. One measure favours the paper: a deep token has more entropy, and the
+**{mean[10_000]:.3f}**, as the paper says. But the information between neighbours rises from
+**{shared[100]:.1f}** nats to at least **{shared[10_000]:.1f}**.
+
+One direct measure favours the paper: a deep token has more entropy, and the
 share of it that the model recovers from the whole context falls from {share[100]:.0%} to
 {share[10_000]:.0%}.
 """
@@ -207,7 +208,8 @@ def chain(run: Record) -> pd.DataFrame:
 @exhibits.table(
     "Mutual information between neighbours, in nats, at equal numbers of tokens. The last column "
     "is the corrected estimate for BPE on shuffled characters.",
-    finding="Under both boundary rules, the corrected estimate rises at each step.",
+    finding="Under the classic rule and across spaces, the corrected estimate rises at each step. "
+    "Within words it rises and then levels off.",
     on=_on_pairs,
     digits=2,
     headings=HEADINGS | {"rule": "boundary rule", "created": "made by BPE"},

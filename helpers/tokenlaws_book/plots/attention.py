@@ -87,5 +87,5 @@ def two_tests(moments: pd.DataFrame, real: pd.DataFrame, created: pd.DataFrame) 
     left.set(ylabel="Mean local weight", ylim=0, title="The paper's test")
     pairs = pd.concat([real.assign(text="real text"), created.assign(text="shuffled characters")])
     figures.lines(pairs, "depth", "corrected", "text", "x", ax=right, marker="o")
-    right.set(ylabel="Information between neighbours (nats)", ylim=0, title="The direct test")
+    right.set(ylabel="Mutual information (nats)", ylim=0, title="The direct test")
     return [left, right]

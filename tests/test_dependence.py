@@ -1,0 +1,23 @@
+"""What mutual information takes. Its estimates are tested with the entropies."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tokenlaws import InputError, dependence, words
+
+DOCS = ["One, two, three! one two THREE"] * 100
+
+
+@pytest.mark.parametrize("given", [list, iter, pd.Series, lambda d: words.encode(d, "words", 1)])
+def test_documents_are_cut_into_words(given):
+    found = dependence.mutual_information(given(DOCS))
+    assert found.plugin[0] == pytest.approx(np.log(3), abs=1e-4)
+    assert found.attrs["rule"] == "words"
+    assert found.equals(dependence.mutual_information([0, 1, 2] * 200))
+
+
+@pytest.mark.parametrize("given", ["abc" * 100, [], [0.5] * 300, np.ones((300, 2), int), None])
+def test_what_is_no_stream_is_refused(given):
+    with pytest.raises(InputError):
+        dependence.mutual_information(given)
