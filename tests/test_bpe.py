@@ -90,6 +90,7 @@ def test_classic_white_space_is_pythons():
 
 
 @pytest.mark.parametrize("boundary", bpe.BOUNDARIES)
+@pytest.mark.slow
 def test_transformers_cuts_as_the_run_did(tmp_path, speeches, boundary):
     from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
@@ -290,6 +291,7 @@ def test_a_stored_tokeniser_sees_whole_documents(tmp_path, speeches):
         bpe.open_tokenizer(str(tmp_path / "missing.json"))
 
 
+@pytest.mark.slow
 def test_imdb_matches_an_independent_run(data):
     row = bpe.train(corpora.load("imdb"), 1000).trajectory().iloc[-1]
     assert (row.types, row.tokens) == (1203, 22_313_187)

@@ -215,7 +215,7 @@ def entropy(run: Record) -> list[Axes]:
         curves = rows.drop(columns=["rule", "ceiling"]).melt("depth", value_name="entropy")
         ax.plot(rows.depth[1:], rows.ceiling[1:], ":", color="0.4", label="ln V, the most possible")
         figures.lines(curves, "depth", "entropy", "variable", "x", ax=ax).set_title(name)
-        ax.get_legend().remove()
+        ax.legend().remove()
     key.legend(*ax.get_legend_handles_labels(), loc="center")
     key.set_axis_off()
     return axes
