@@ -116,6 +116,7 @@ def test_several_merges_an_iteration_through_several_phases(speeches):
     assert bpe.train(docs, 300, per_iteration=16).merges == naive(docs, 300, 16)[0]
 
 
+@pytest.mark.slow
 def test_a_vocabulary_past_16_bits():
     draws = np.random.default_rng(0)
     rare = "".join(map(chr, range(0x20000, 0x20000 + 70_000)))
