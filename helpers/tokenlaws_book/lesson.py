@@ -31,7 +31,12 @@ def _show(exhibit: exhibits.Exhibit, run: Record, stored: bool) -> None:
 
 @dataclass(frozen=True, repr=False)
 class Chapter:
-    """A lesson's ``name``, and the parameters that papermill or its reader has ``given``."""
+    """An open lesson.
+
+    Attributes:
+        name: Its notebook's name.
+        given: The parameters that papermill or its reader set.
+    """
 
     name: str
     given: dict[str, Any]

@@ -41,7 +41,8 @@ class Record:
     """One run. ``record[name]`` is one of its tables.
 
     Attributes:
-        about: The chapter, parameters, corpora with fingerprints, versions, hardware and run time.
+        about: The chapter, parameters, corpora with fingerprints, commit, versions, hardware and
+            run time.
         numbers: The headline values.
         tables: DataFrames by name.
     """
@@ -71,7 +72,14 @@ class Record:
         return self.label_for(*self.about["corpora"])
 
     def label_for(self, *corpora: str) -> str:
-        """The label of a result that uses only some of the run's corpora, given by name."""
+        """Label a result that uses only some of the run's corpora.
+
+        Args:
+            *corpora: Their names.
+
+        Returns:
+            Which run this is, and on what text.
+        """
         groups: dict[str, list[str]] = {}
         for name in corpora:
             found = {k: one for k, one in self.sources.items() if name in (k, one["corpus"])}
@@ -133,7 +141,14 @@ def _decode(stored: dict[str, Any], path: object) -> Record:
 
 
 def read(path: str | os.PathLike[str]) -> Record:
-    """The results in a notebook that papermill or Jupyter ran to its end, or in a record's file."""
+    """Open one run's results.
+
+    Args:
+        path: A notebook that papermill or Jupyter ran to its end, or a record's file.
+
+    Returns:
+        The run.
+    """
     try:
         stored = json.loads(Path(path).read_text(encoding="utf-8"))
         if "cells" not in stored:
@@ -150,9 +165,19 @@ def read(path: str | os.PathLike[str]) -> Record:
 
 
 def load(chapter: str) -> Record:
-    """The recorded run of a chapter, such as ``"03_bpe_emergence"``.
+    """Open the run that the book quotes.
 
-    Arms that were recorded apart are joined. ``about["arms"]`` then has the ``about`` of each.
+    Args:
+        chapter: Its notebook's name, such as ``"03_bpe_emergence"``.
+
+    Returns:
+        The run. Arms that were recorded apart are joined, and ``about["arms"]`` has the ``about``
+        of each.
+
+    Example:
+        >>> from tokenlaws_book import records
+        >>> records.load("03_bpe_emergence").about["parameters"]["corpus"]
+        'imdb'
     """
     return load_from(RECORDED, chapter)
 
@@ -188,12 +213,15 @@ def load_from(edition: Path, chapter: str) -> Record:
 def collect(
     paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]], table: str | None = None
 ) -> pd.DataFrame:
-    """One row for each executed notebook: its file, chapter, parameters and headline numbers.
+    """Gather a sweep's runs into one table.
 
     Args:
         paths: A folder, a glob pattern, or the files.
         table: Give every row of this table from each run, in place of the headline numbers.
             Where it has a column with a parameter's name, the parameter becomes ``run_NAME``.
+
+    Returns:
+        One row for each executed notebook: its file, chapter, parameters and headline numbers.
     """
     if isinstance(paths, str | os.PathLike):
         path = Path(os.path.expanduser(paths))

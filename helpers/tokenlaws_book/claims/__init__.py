@@ -8,12 +8,13 @@ __all__ = ["table"]
 
 
 def table() -> pd.DataFrame:
-    """One row for each of the claims B1 to B10 and H1 to H5.
+    """Judge each of the claims B1 to B10 and H1 to H5.
 
-    The columns are ``id``; the ``claim``; what the ``paper`` reports; what we ``measured``, with
-    95% margins; on what ``data``; the ``rule``; the ``verdict`` (``holds``, ``holds under
-    conditions``, ``does not hold`` or ``not testable at our scale``); a ``link`` to the evidence,
-    from the site's root; and the ``condition`` under which it holds, if it needs one.
+    Returns:
+        A row for each, with its ``id``; the ``claim``; what the ``paper`` reports; what we
+        ``measured``, with 95% margins; on what ``data``; the ``rule``; the ``verdict`` (``holds``,
+        ``holds under conditions``, ``does not hold`` or ``not testable at our scale``); a ``link``
+        to the evidence, from the site's root; and the ``condition`` under which it holds, if any.
     """
     rows = []
     for test in (*_counting.TESTS, *_transformers.TESTS, *_generated.TESTS):
