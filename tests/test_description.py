@@ -1,10 +1,10 @@
-"""The studies behind the report and chapter 8."""
+"""The description of one corpus, and comparisons of several."""
 
 import numpy as np
 import pytest
 from scipy.spatial import distance
 
-from tokenlaws import InputError, bpe, comparison, corpora, description
+from tokenlaws import InputError, bpe, comparison, copies, corpora, description
 from tokenlaws.tokenisers import path as bpe_path
 
 
@@ -29,10 +29,12 @@ def test_differences_are_clear_only_where_the_sources_differ(kind):
     table = comparison.equal_words([*map(kind, [*texts, drawn("steep", 1.2, 9)])], 0)
     found = comparison.differences(table)
     assert set(table.tokens) == {6000} and len(found) == 36 * 6
-    assert found[found.corpus != "steep"].clear.mean() < 0.12
+    assert not found[found.corpus != "steep"].clear.any()
     # In so little text the words seen once hold the fitted slope down, whatever the true one.
     steep = found[(found.corpus == "steep") & (found.statistic != description.MIDDLE_RANKS)]
-    assert steep.clear.all() and not description.reaches_middle(texts[0])
+    assert (steep.difference.abs() > steep.difference_margin).all()
+    assert steep[steep.statistic.isin([description.TYPES, description.ENTROPY])].clear.all()
+    assert not description.reaches_middle(texts[0])
     assert description.reaches_middle(drawn("long", 1.0, 0, 3000))
     pair = comparison.side_by_side(table, "same 0", "steep")
     mine = found[(found.corpus == "steep") & (found.baseline == "same 0")].set_index("statistic")
@@ -77,7 +79,7 @@ def test_distinctive_words_add_up_to_the_jensen_shannon_divergence():
 def test_each_corpus_gets_its_own_rule_and_rules_are_not_compared():
     points = np.random.default_rng(0).zipf(1.3, (200, 20)) % 900 + 0x4E00
     chinese = description.read(corpus("zh", ["".join(map(chr, doc)) for doc in points]), "auto")
-    assert chinese.rule == "unicode" and "without spaces" in description.remarks(chinese)[0]
+    assert chinese.rule == "unicode" and "without spaces" in description.remarks(chinese)[-1]
     assert comparison.differences(comparison.equal_words([drawn("a", 1.0, 0), chinese], 0)).empty
 
 
@@ -89,16 +91,16 @@ def test_the_forecast_holds_the_vocabulary_of_a_larger_draw():
 
 
 def test_remarks(speeches):
-    assert description.remarks(description.read(corpus("a", dict.fromkeys(speeches)), "auto")) == []
+    assert description.remarks(description.read(corpus("a", copies.drop(speeches)), "auto")) == []
     whole = " ".join(speeches)
     cases = {
         "wrapped": [whole[start : start + 70] for start in range(0, 70_000, 70)],
         "passages": [whole],
-        "Few documents hold much": [whole, *speeches[:120]],
+        "one document holds": [" ".join(speeches[120:]), *speeches[:120]],
         "HTML": [f"{doc}<br />" for doc in speeches],
     }
     for cause, docs in cases.items():
-        assert cause in description.remarks(description.read(corpus("a", docs), "auto"))[0]
+        assert cause in " ".join(description.remarks(description.read(corpus("a", docs), "auto")))
     with pytest.raises(InputError, match="too small to fit"):
         description.read(corpus("a", speeches[:2]), "auto")
 

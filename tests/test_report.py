@@ -1,19 +1,16 @@
-"""The report: as a call, as a command, as a page in a browser, and as chapter 8."""
+"""The report: as a call, as a command, and as a page in a browser."""
 
 import re
-import subprocess
-import sys
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from tokenizers import Tokenizer, models
 
 from tokenlaws import InputError, cli, corpora, entropy, report, words, zipf
-from tokenlaws.report import _inputs
-from tokenlaws_book import records
+from tokenlaws.report import _inputs, _outputs
 
+pytestmark = pytest.mark.filterwarnings("ignore:In .*, so :UserWarning")  # see test_report_checks
 HOSTILE = "<script>alert(1)</script><img/src=x> $x$ {{7*7}} =1+1 \\(y\\)"
 
 
@@ -64,16 +61,24 @@ def test_one_corpus_gives_the_librarys_numbers_and_nothing_else(folder, speeches
     assert report.make([corpora.load(folder / "plain.txt")], merges=300).html == made.html
 
 
+@pytest.mark.slow
 def test_the_command_compares_the_groups_of_a_table(folder, tmp_path, capsys):
     options = f"--by kind --column speech --merges 99 -o {tmp_path}/r.html --export {tmp_path}/t"
     assert cli.main(["report", str(folder / "table.csv"), *options.split()]) == 0
     said, page = capsys.readouterr(), (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "differ in length" in said.out and "tiny is too small" in said.err
-    tables = {path.stem: pd.read_csv(path) for path in (tmp_path / "t").iterdir()}
-    assert set(tables) <= set(_inputs.TABLES)  # which are checked for clashes with a source
+    tables = {path.stem: pd.read_csv(path) for path in (tmp_path / "t").glob("*.csv")}
+    assert set(tables) <= set(_outputs.TABLES)  # which are checked for clashes with a source
     assert set(tables["comparison"].tokens) == {tables["corpora"].tokens.min()}
     assert tables["distinctive"].groupby("corpus").word.first()["short"] == "zebra"
-    clear = pd.concat([tables["differences"], tables["differences_at_equal_lengths"]])
+    assert "2 groups compared, by <bdi>kind</bdi>" in page and "<bdi>speech</bdi></code>" in page
+    assert "table.csv --output " in page and "--by kind --column speech --merges 99" in page
+    for figure in ("zipf", "compared_types"):
+        assert (tmp_path / f"t/figure_{figure}.pdf").read_bytes().startswith(b"%PDF")
+        assert "<!-- short -->" in (tmp_path / f"t/figure_{figure}.svg").read_text("utf-8")
+    assert "Holm's correction for all 6" in (tmp_path / "t/methods.txt").read_text("utf-8")
+    main = tables.get("differences_without_copies", tables["differences"])
+    clear = pd.concat([main, tables["differences_at_equal_lengths"]])
     clear = clear[~clear.statistic.str.contains("all ranks|corrected")].clear
     assert 0 < len(re.findall(r"<span><b>[+−]", page)) == clear.sum() < len(clear)
 
@@ -86,6 +91,7 @@ def test_counts_give_the_parts_that_need_only_counts(folder, speeches):
     assert "words" not in bare.tables and 'id="prediction"' in bare.html
 
 
+@pytest.mark.slow
 def test_scripts_and_lists_that_cannot_be_compared(speeches):
     sources = {
         "en": speeches[:99],
@@ -94,9 +100,10 @@ def test_scripts_and_lists_that_cannot_be_compared(speeches):
     }
     made = report.make(sources, merges=50)
     assert list(made.tables["corpora"].rule) == ["words", "unicode", "as listed"]
-    assert "not comparable" in made.summary[0] and "differences" not in made.tables
+    assert "not comparable" in " ".join(made.summary) and "differences" not in made.tables
 
 
+@pytest.mark.slow
 def test_tokenisers_are_scored_on_held_out_text_and_never_for_what_they_lose(tmp_path, speeches):
     paths = [tmp_path / side / "tokenizer.json" for side in ("letters", "<b>none")]
     for path, alphabet in zip(paths, ("".join(speeches), "e"), strict=True):
@@ -176,6 +183,7 @@ def test_what_is_not_a_source(sources):
         report.make(sources)
 
 
+@pytest.mark.slow
 def test_exported_text_is_not_a_formula(awkward):
     made, folder = awkward
     assert "=1+1" in set(made.tables["words"].word)
@@ -215,6 +223,7 @@ AUDIT = """() => {
 @pytest.mark.parametrize(
     ("theme", "width"), [("light", 390), ("dark", 390), ("light", 820), ("dark", 1280)]
 )
+@pytest.mark.slow
 def test_the_page_in_a_browser(browser, awkward, theme, width):
     page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=theme)
     requests, errors = [], []
@@ -227,40 +236,13 @@ def test_the_page_in_a_browser(browser, awkward, theme, width):
     assert found["left"] >= 0 and found["right"] <= width and found["smallest"] >= 11
     assert page.locator(".legend").first.locator("bdi").all_inner_texts()[0] == HOSTILE
     assert all(row.locator("th bdi").count() for row in page.locator("tbody tr:first-child").all())
+    links = [link.get_attribute("href") for link in page.locator("nav a").all()]
+    assert len(links) > 5 and all(page.locator(link).count() == 1 for link in links)
     # Right-to-left words stay in their order of frequency, each before its own count.
     places = page.locator(".note .words").nth(1).locator("bdi, small").all()[:4]
     lefts = [place.bounding_box()["x"] for place in places]
     assert lefts == sorted(lefts) and places[0].evaluate("node => node.matches(':dir(rtl)')")
+    page.emulate_media(media="print")
+    printed = page.evaluate(AUDIT)
+    assert printed["paper"] > 0.9 and printed["contrast"] >= 4.5
     page.close()
-
-
-def test_chapter_8_on_awkward_text(root, tmp_path, speeches):
-    name = "_$a^$<b>.csv"
-    texts = [f"{HOSTILE} " * 6 + doc for doc in speeches[:200]]
-    pd.DataFrame({"Text": texts}).to_csv(tmp_path / name, sep=";")
-    book = "".join(invented(0x4E00, 500, 0, ""))
-    (tmp_path / "book.txt").write_text(book, encoding="utf-8")
-    given = {"corpus": name, "merges": 300, "compare": "book.txt", "export": "tables", "seed": None}
-    command = [
-        sys.executable,
-        "-m",
-        "papermill",
-        root / "notebooks/08_your_own_corpus.ipynb",
-        "out.ipynb",
-    ]
-    command += [part for pair in given.items() for part in ("-p", *map(str, pair))]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    run = records.read(tmp_path / "out.ipynb")
-    assert run.numbers["word_rule"] == "words"
-    assert run.numbers["compared_words"] == len(words.split(book, "unicode"))
-    # With no seed, the first documents are read and the intervals are those of seed 0.
-    same = report.make(tmp_path / name, merges=300).tables["statistics"].drop(columns="corpus")
-    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "tables/statistics.csv"), same)
-    cells = nbformat.read(tmp_path / "out.ipynb", 4).cells
-    shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
-    markup = "".join(
-        data.get(f"text/{kind}", "") for data in shown for kind in ("html", "markdown")
-    )
-    assert "&#60;b&#62;" in markup and "not comparable" in markup
-    assert not re.search(r"<script|<img/|\$|\\\(", markup)

@@ -100,7 +100,7 @@ def _opening(docs: Sequence[str]) -> tuple[str, str] | None:
         return None
     if sum(bool(_NUMBERED(doc)) for doc in docs) >= 0.9 * len(docs):
         return "numbered", "the lines start with a number and a tab"
-    starts = [re.findall(r"\w+", re.sub(r"\d+", "0", doc[:200]))[:12] for doc in docs]
+    starts = [re.findall(r"\w+", re.sub(r"\b\d+\b", "0", doc[:200]))[:12] for doc in docs]
     for length in range(12, 0, -1):
         ((start, times),) = Counter(tuple(each[:length]) for each in starts).most_common(1)
         if times >= 0.9 * len(docs) and len(start) == length:

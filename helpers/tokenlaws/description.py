@@ -22,6 +22,7 @@ LISTED = "as listed"
 ALL_RANKS, MIDDLE_RANKS = "exponent, all ranks", "exponent, ranks 10 to 1,000"
 ENTROPY, CORRECTED = "entropy, nats per word", "entropy, bias-corrected"
 BETA, TYPES = "Heaps exponent", "distinct words"
+_SHARES = np.linspace(0.005, 1, 200)
 STATISTICS = (ALL_RANKS, MIDDLE_RANKS, ENTROPY, CORRECTED)
 
 
@@ -185,9 +186,16 @@ def power_law(counts: Counts, seed: int) -> dict[str, float]:
 
 
 def _shuffled_beta(counts: Any) -> float:
-    sizes = np.linspace(0.005, 1, 200) * counts.sum()
+    sizes = _SHARES * counts.sum()
     curve = {"tokens": sizes, "types": heaps.expected_types(counts, sizes)}
     return heaps.fit(pd.DataFrame(curve)).beta
+
+
+def _thinned_beta(counts: Any) -> float:
+    """Nearly the same, and quick enough for a margin: each word is kept with the share's chance."""
+    values, types = np.unique(counts, return_counts=True)
+    curve = (1 - (1 - _SHARES[:, None]) ** values) @ types
+    return np.polyfit(np.log(_SHARES), np.log(curve), 1)[0]
 
 
 def growth(sample: Any, seed: int, size: int | None = None) -> pd.DataFrame:
@@ -198,7 +206,7 @@ def growth(sample: Any, seed: int, size: int | None = None) -> pd.DataFrame:
     # For independent words, the variance of the types is the number that a doubling would add.
     added = heaps.predict(counts, 2 * counts.sum()).types.item() - len(counts)
     row = {"tokens": int(counts.sum()), "beta": _shuffled_beta(counts)}
-    row |= {"beta_margin": _margin(counts, _shuffled_beta, seed), "types": len(counts)}
+    row |= {"beta_margin": _margin(counts, _thinned_beta, seed), "types": len(counts)}
     row |= {"types_margin": 1.96 * np.sqrt(max(added, 0)), "singletons": np.sum(counts == 1)}
     return pd.DataFrame([row])
 

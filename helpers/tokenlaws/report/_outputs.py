@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tokenlaws.support.errors import InputError
+from tokenlaws.support.flags import verbatim
 from tokenlaws.support.tables import replacing
 
 TABLES = (
@@ -45,12 +46,12 @@ def check(sources: list[str], output: Any, export: Any) -> None:
             raise InputError(f"{name}={os.fspath(given)!r} needs a folder that can be written to.")
     written = [*map(_real, [*_named_as_ours(folder), folder / LIST])] if folder else []
     for path in filter(_in_the_way, written):
-        raise InputError(f"export=... would replace {path}, which is not a file. Move it.")
+        raise InputError(f"export=... would replace {verbatim(path)}, which is not a file.")
     for source in sources:
         for path in map(_real, (source, *glob.glob(source, recursive=True))):
             if path in (page, *written) or (folder and folder.is_relative_to(path)):
                 target = "output" if path == page else "export"
-                raise InputError(f"{target}=... would write into the source {source}. Move it.")
+                raise InputError(f"{target}=... would write into the source {verbatim(source)}.")
 
 
 def _in_the_way(path: Path) -> bool:
