@@ -81,8 +81,8 @@ model = "EleutherAI/gpt-neo-125m"
 model = chapter.chosen("model", model)
 
 # %% [markdown]
-# Give the model the first five words of each paragraph, and let it always take the likeliest token.
-# This is *greedy* decoding.
+# Give the model the first five words of each paragraph, and let it write on for up to 96 tokens,
+# always taking the likeliest. This is *greedy* decoding.
 
 # %%
 greedy = list(emulate(human, model, Decoding(temperature=0), max_tokens=96))
@@ -160,7 +160,8 @@ for name, text in read.items():
 print(comparison.compare(texts)[["tokens", "types", "types_margin"]])
 
 # %% [markdown]
-# How near top-k 50 comes depends on the corpus and, as we will see, on how much of it we read.
+# How near top-k 50 comes to the humans depends on the corpus and, as we will see, on how much of it
+# we read.
 #
 # ## The answer at full size
 #
