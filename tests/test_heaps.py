@@ -45,15 +45,18 @@ def test_fit_recovers_an_exact_law():
     tokens = np.arange(10, 5000, 7)
     fit = heaps.fit(curve := pd.DataFrame({"tokens": tokens, "types": 7.8 * tokens**0.64}))
     assert (fit.beta, fit.alpha, fit.r) == pytest.approx((0.64, 7.8, 1))
+    assert np.isnan(fit.beta_margin)  # a smooth curve shows no noise
     assert heaps.local_slope(curve).slope.to_numpy() == pytest.approx(0.64)
 
 
+@pytest.mark.filterwarnings("ignore:The default cleaning")
 def test_one_long_book_gives_a_curve(speeches):
     book, parts = (
         heaps.growth([" ".join(speeches)], "delete_punctuation"),
         heaps.growth(words.encode(speeches, min_words=1)),
     )
     assert book.iloc[-1].tolist() == parts.iloc[-1].tolist()
+    assert np.isnan(heaps.fit(book).beta_margin)  # its passages are not independent
     assert heaps.fit(book).beta == pytest.approx(heaps.fit(parts).beta, abs=0.03)
 
 
@@ -86,6 +89,7 @@ def test_brown_lies_below_its_expectation_by_the_known_gap(data):
     assert ratios.tolist() == pytest.approx([1.37, 1.16], abs=0.01)
 
 
+@pytest.mark.slow
 def test_estimate_is_the_mean_over_orders():
     text = source(0)
     assert heaps.estimate(text).beta.iloc[-1] == pytest.approx(
@@ -97,17 +101,58 @@ def test_estimate_is_the_mean_over_orders():
     assert row.singletons == pytest.approx(np.mean([sum(c == 1) for c in samples]), rel=0.02)
 
 
-def test_intervals_hold_their_coverage_where_the_papers_do_not():
+@pytest.mark.slow
+def test_intervals_hold_their_coverage():
     texts = [source(seed) for seed in range(150)]
     found = pd.concat(heaps.estimate(t, [4000, 16_000], 10, seed) for seed, t in enumerate(texts))
     for _, rows in found.groupby("tokens"):
         for name in ("beta", "types", "singletons"):
             covered = (rows[name] - rows[name].mean()).abs() < rows[f"{name}_margin"]
             assert 0.9 <= covered.mean() < 1
-    naive = pd.DataFrame(heaps.fit(heaps.growth(text)) for text in texts)
-    assert ((naive.beta - naive.beta.mean()).abs() < naive.beta_margin).mean() < 0.3
 
 
+def test_a_fits_margin_holds_its_coverage_where_the_papers_bound_does_not():
+    fits = pd.DataFrame(heaps.fit(heaps.growth(source(seed, 100))) for seed in range(100))
+    for name in ("beta", "alpha"):
+        off = (fits[name] - fits[name].mean()).abs()
+        assert (off < fits[f"{name}_margin"]).mean() >= 0.9
+        assert fits[f"{name}_margin"].median() < 3 * fits[name].std()
+        assert (off < fits[f"{name}_bound"]).mean() < 0.4
+    table = heaps.summary(source(0, 100))  # the paper's table has the paper's bound
+    assert table["beta_margin"] == fits.beta_bound[0]
+
+
+def test_long_documents_are_halved_whole():
+    """Twenty documents, of which every other one uses only fifty words."""
+    text = source(0, 400).sample(30_000)
+    owner = np.arange(30_000) // 1500
+    text = words.Encoded(
+        np.where(owner % 2, text.ids % 50, text.ids), np.full(20, 1500), text.vocabulary
+    )
+    real, cut = (heaps.estimate(t, [20_000], 40).iloc[0] for t in (text, text.passages()))
+    assert real.types == cut.types and real.types_margin > 2 * cut.types_margin
+
+
+def test_results_name_their_word_rule(speeches):
+    docs = speeches[:40]
+    curve = heaps.growth(docs, "letters")
+    tables = heaps.estimate(docs, splits=2, rule="letters"), heaps.orderings(docs, 2, 0, "letters")
+    assert {t.attrs["rule"] for t in (curve, heaps.local_slope(curve), *tables)} == {"letters"}
+    assert heaps.fit(curve).rule == "letters"
+    assert heaps.growth(["one two three four five six"]).attrs["rule"] == "delete_punctuation"
+
+
+def test_documents_serve_where_counts_or_an_encoded_corpus_do():
+    docs = ["To be, or not to be.", "Let it be."]
+    assert heaps.spectrum(iter(docs)).values.tolist() == [[1, 4], [2, 1], [3, 1]]
+    assert heaps.expected_types(docs, np.int64(9)) == pytest.approx(6)
+    assert [t.lengths.tolist() for t in heaps.match_lengths([docs, ["a b", "c d"]])] == [[2, 2]] * 2
+    for call in (heaps.spectrum, heaps.looks_cut, heaps.match_lengths, heaps.growth):
+        with pytest.raises(InputError):
+            call("1984")
+
+
+@pytest.mark.slow
 def test_the_pubmed_sets_match_an_independent_count(data):
     names = ("ohsumed", "pubmed_cohen2006", "pubmed_bacteria_lowercase")
     row = heaps.summary(words.encode(chain(*map(corpora.stream, names)), "ascii"))

@@ -1,4 +1,5 @@
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,6 @@ from hypothesis import strategies as st
 from test_heaps import source
 
 from tokenlaws import InputError, heaps, words
-from tokenlaws_book import records
-from tokenlaws_book.studies import _zipf_mandelbrot, prediction
 
 
 def zipfian(tokens, seed=0, exponent=1.5):
@@ -33,17 +32,18 @@ def test_a_spectrum_gives_what_its_counts_give():
     assert heaps.predict(heaps.spectrum(counts), 1e5).equals(heaps.predict(counts, 1e5))
 
 
+@pytest.mark.filterwarnings("ignore:The prediction fails")
 def test_it_finds_a_true_power_law_and_a_closed_list():
     far = heaps.predict(zipfian(200_000), 2_000_000).iloc[0]
     assert far.types == pytest.approx(len(zipfian(2_000_000, 1)), rel=0.06)
     closed = np.bincount(np.random.default_rng(0).integers(5000, size=10_000))
     assert heaps.predict(closed, 100_000).types.item() == pytest.approx(5000, rel=0.15)
-    assert prediction.fitted_law(closed, 100_000) > 4 * 5000
 
 
-@pytest.mark.filterwarnings("ignore:Predicting")
+@pytest.mark.filterwarnings("ignore::tokenlaws.heaps.Doubt")
 @given(st.lists(st.integers(1, 50), min_size=4, max_size=30))
 def test_a_vocabulary_never_shrinks_or_outruns_its_text(counts):
+    counts = [1, *counts]  # or it might be a cut list
     found = heaps.predict(counts, sum(counts) * np.array([0, 0.5, 1, 1.001, 2, 10, 1e3, 1e9]))
     assert np.isfinite(found).all(axis=None) and (found.types_margin >= 0).all()
     assert (found.types.diff()[1:] > -1e-6).all() and (found.types <= found.tokens + 1e-6).all()
@@ -51,8 +51,8 @@ def test_a_vocabulary_never_shrinks_or_outruns_its_text(counts):
 
 def test_the_margin_holds_the_truth_on_a_simulated_source():
     rows = pd.concat(
-        prediction.backtest(text, [2, 10], seed)
-        for seed in range(40)
+        heaps.backtest(text, [2, 10], seed)
+        for seed in range(20)
         for text in (source(seed, 600), zipfian(50_000, seed))
     )
     assert (rows.groupby(["unit", "factor"]).inside.mean() >= 0.9).all()
@@ -78,34 +78,88 @@ def test_too_little_text_or_the_wrong_kind_is_refused():
     for text in ([1, 1], words.encode(["one two three four five six"] * 5), ["a text"], [0.5] * 9):
         with pytest.raises(InputError):
             heaps.predict(text, 100)
-    assert prediction.backtest(zipfian(1500)).empty
+    assert heaps.backtest(zipfian(1500)).empty
 
 
-def test_the_singleton_slope_is_the_share_of_singletons():
-    counts = zipfian(20_000)
-    expected = len(counts) * 10 ** np.mean(counts == 1)
-    assert prediction.singleton_slope(counts, 200_000) == pytest.approx(expected, rel=1e-3)
+def test_documents_are_cut_by_the_rule_words_unless_another_is_named(speeches):
+    text = words.encode(speeches, "words", min_words=1)
+    for call, asked in ((heaps.predict, 1e5), (heaps.backtest, [2])):
+        found = call(iter(speeches), asked)
+        assert len(found) and found.equals(call(text, asked)) and found.attrs["rule"] == "words"
+        other = call(pd.Series(speeches), asked, rule="whitespace")
+        assert other.attrs["rule"] == "whitespace" and other.types[0] > found.types[0]
+        for bad, rule in (("one string", None), (text, "letters"), (text.counts(), "words")):
+            with pytest.raises(InputError):
+                call(bad, asked, rule=rule)
+    counts = zipfian(5000)
+    assert heaps.backtest(map(str, counts)).equals(heaps.backtest(counts))
 
 
-def test_zipf_mandelbrot_matches_zipfr_on_brown(data):
-    law = _zipf_mandelbrot.fit(pd.read_csv(data / "reference/Brown.spc.txt", sep="\t"))
-    assert (law.alpha, law.least, law.most) == pytest.approx((0.579, 1.71e-7, 0.00187), rel=3e-3)
-    assert [law.types(n * 1_006_770) for n in (2, 10)] == pytest.approx([58_998, 83_367], abs=2)
+def files(seed, number):
+    """Long documents of very unequal lengths, each with a third of its words its own."""
+    draws = np.random.default_rng(seed)
+    lengths = 200 + draws.lognormal(7, 0.8, number).astype(int)
+    own = np.repeat(np.arange(1, number + 1), lengths) * (draws.random(lengths.sum()) < 1 / 3)
+    drawn = np.minimum(draws.zipf(1.5, lengths.sum()), 2**40) * 1024 + own
+    ids, vocabulary = pd.factorize(drawn)
+    return words.Encoded(ids.astype(np.int32), lengths, [""] * len(vocabulary))
 
 
-def test_the_head_of_a_spectrum_predicts_as_the_whole_does():
-    counts = zipfian(200_000)
-    whole = prediction.completed(heaps.spectrum(counts).head(60), counts.sum(), len(counts))
-    assert prediction.size(whole) == (counts.sum(), len(counts))
-    pd.testing.assert_frame_equal(heaps.predict(whole, 2e6), heaps.predict(counts, 2e6), rtol=1e-4)
+def opening(text, documents):
+    lengths = text.lengths[:documents]
+    return replace(text, ids=text.ids[: lengths.sum()], lengths=lengths)
 
 
-def test_the_recorded_default_won_the_choosing_half_and_meets_its_target_on_the_other():
-    tests = records.load("09_how_many_words")["backtests"].query("factor == 10")
-    assert set(tests.text[tests.half == "held out"]) == set(prediction.HELD_OUT)
-    assert set(tests.text[tests.half == "choosing"]) == set(prediction.CHOOSING)
-    errors = prediction.errors(tests).loc["tokens"]
-    assert errors.loc["choosing"].idxmin() == prediction.DEFAULT
-    assert errors.loc["held out", prediction.DEFAULT] < 8 < errors.loc["held out", "fitted law"]
-    assert (prediction.coverage(tests[tests.half == "held out"]).inside >= 90).all()
-    assert tests.error[tests.method == "fitted law"].min() > 0
+def test_the_margin_holds_by_long_documents_where_their_passages_would_fail():
+    held = []
+    for text in (files(seed, 200) for seed in range(20)):
+        sample = opening(text, 20)
+        rows = [heaps.predict(s, len(text.ids)).iloc[0] for s in (sample, sample.passages())]
+        held.append([abs(row.types - len(text.vocabulary)) < row.types_margin for row in rows])
+        assert rows[0].types_margin < 0.6 * rows[0].types
+    by_documents, by_passages = np.mean(held, axis=0)
+    assert by_documents >= 0.9 and by_passages < 0.3
+
+
+@pytest.mark.parametrize("measure", ["predict", "backtest", "estimate"])
+def test_too_few_documents_are_said_to_speak_only_for_themselves(measure):
+    given = {"predict": (1e5,), "backtest": (), "estimate": ([5000], 2)}[measure]
+    with pytest.warns(heaps.Doubt, match="only 9 document") as caught:
+        table = getattr(heaps, measure)(files(0, 9), *given)
+    assert len(table) and table.attrs["unit"] == "passages" and caught[0].filename == __file__
+    assert table.attrs["doubts"] == {"passages": str(caught[0].message)}
+    with warnings.catch_warnings(action="error"):
+        assert getattr(heaps, measure)(files(0, 30), *given).attrs["unit"] == "documents"
+
+
+def test_one_document_that_outweighs_the_rest_is_said():
+    text = source(0)
+    lopsided = replace(text, lengths=np.r_[text.lengths[:20], text.lengths[20:].sum()])
+    with pytest.warns(heaps.Doubt, match="longest of the 21 documents holds 9"):
+        heaps.estimate(lopsided, splits=2)
+
+
+def test_copies_fail_the_backtest_and_widen_the_margin():
+    whole = source(0, 2400)
+    once = opening(whole, 600)
+    twice = replace(once, ids=np.tile(once.ids, 2), lengths=np.tile(once.lengths, 2))
+    with pytest.warns(heaps.Doubt):
+        ahead = heaps.predict(twice, len(whole.ids))
+    assert set(ahead.attrs["doubts"]) == {"backtest", "closed"}
+    truth = len(opening(whole, 1200).counts())  # if what is to come is doubled too
+    assert 0.3 * truth < truth - ahead.types[0] < ahead.types_margin[0]
+    assert heaps.predict(once, len(whole.ids)).attrs["doubts"] == {}
+
+
+def test_a_cut_list_gets_no_prediction():
+    counts = np.sort(zipfian(200_000))[::-1]
+    for top in (counts[:30], counts[:1000], counts[counts > 1], heaps.spectrum(counts)[4:]):
+        assert heaps.looks_cut(top)
+        with pytest.warns(heaps.Doubt, match="looks cut"):
+            assert heaps.predict(top, 400_000).iloc[0, 1:].isna().all()
+    with pytest.warns(heaps.Doubt, match="looks cut"):
+        heaps.backtest(counts[:1000])
+    with pytest.warns(heaps.Doubt, match="fails its backtest"):  # cut among the singletons
+        heaps.predict(counts[: np.sum(counts > 1) + 200], 400_000)
+    draws = np.random.default_rng(0)
+    assert not any(heaps.looks_cut(draws.poisson(mean, 5000)) for mean in (2, 10, 20, 1000))

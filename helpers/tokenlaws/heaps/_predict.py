@@ -124,8 +124,8 @@ def _backtest(seen: _Seen, factor: Any, mean: Any) -> tuple[Any, dict[str, str]]
     gaps = [np.abs(_from_part(seen, check, factor) - mean) for check in checks]
     doubt = (
         f"The prediction fails its backtest: from 1/{checks[failed][-1]} of this corpus, it misses "
-        f"the vocabulary of the whole by {errors[failed][-1]:+.0%}. Its margin has been widened. "
-        "Look for repeated documents, or for rare words that were removed."
+        f"the vocabulary of the whole by {errors[failed][-1]:+.0%}. Its margin has been widened, "
+        "and may still not hold. Look for repeated documents, or for rare words that were removed."
     )
     return np.max(gaps, axis=0), {"backtest": doubt}
 
@@ -167,6 +167,8 @@ def predict(counts: Sample | Text, tokens: ArrayLike, rule: str | None = None) -
     The margin joins sampling error to the method's own, as measured by backtests. Both take the
     corpus to be a random part of the larger text. The opening of a book or of a sorted file is not.
     Nor is a corpus with copies in it, unless what is to come copies it too: drop them first.
+    Where a rare document holds a great many new words, the margin falls short: at ten times the
+    sample it held for about 80% of samples of source files, and 90% of mail.
 
     Args:
         counts: Documents or an encoded corpus, if the larger text adds whole documents, as real

@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import optimize
 
 from tokenlaws import heaps
 from tokenlaws.heaps.trials import DEFAULT, Sample, counts_of, part, size  # noqa: F401  released copies call part
 from tokenlaws.support.errors import check_choice
+from tokenlaws_book.records import Record
 from tokenlaws_book.studies import _zipf_mandelbrot
 
 TEXTS = (
@@ -110,25 +112,45 @@ def coverage(tests: pd.DataFrame) -> pd.DataFrame:
 
 
 def completed(head: pd.DataFrame, tokens: int, types: int) -> pd.DataFrame:
-    """A whole spectrum from its first rows and its totals, with the other types all alike.
+    """A whole spectrum from its first rows and its totals, with Zipf's law for the other types.
 
     A word seen over 60 times is all but certain to be in any quarter of the text, so after that
-    many rows the prediction does not depend on how the other tokens are shared out.
+    many rows the prediction does not depend on how the other tokens are shared out. Its backtest
+    on smaller parts does, a little.
     """
     head = head[["count", "types"]]
-    if not (others := types - head.types.sum()):
+    if not (others := int(types - head.types.sum())):
         return head
-    count, spare = divmod(tokens - head["count"] @ head.types, others)
-    rest = pd.DataFrame({"count": [count, count + 1], "types": [others - spare, spare]})
-    return pd.concat([head, rest], ignore_index=True)
+    left, least = tokens - head["count"] @ head.types, head["count"].max() + 1
+    rise = others / (np.arange(others) + 0.5)
+    exponent = optimize.brentq(lambda power: np.sum(least * rise**power) - left, 0, 50)
+    counts = (least * rise**exponent).astype(np.int64)
+    counts[0] += left - counts.sum()
+    return pd.concat([head, heaps.spectrum(counts)], ignore_index=True)
 
 
-def source(run: Any) -> str:
+def carried_on(estimates: pd.DataFrame, tokens: float) -> float:
+    """The bending slope's ``types`` at ``tokens``, from the doublings of ``heaps.estimate``."""
+    curve = estimates.set_index("tokens").types
+    end = max(size for size in curve.index if {size / 2, size / 4} <= {*curve.index})
+    slopes = np.diff(np.log2(curve[[end // 4, end // 2, end]]))
+    before, last = slopes / (1 - slopes)
+    doublings = np.linspace(0, np.log2(tokens / end), 1000) + 0.5  # from the last one's middle
+    odds = last * min(last / before, 1) ** doublings
+    return float(curve[end] * (tokens / end) ** np.mean(odds / (1 + odds)))
+
+
+def first(run: Record) -> str:
+    """The source line of what a run measured on its first corpus alone."""
+    return run.label_for(run.about.get("first", run.about["parameters"]["corpus"]))
+
+
+def source(run: Record) -> str:
     """The source line of a run's backtests, with any frequency lists that it used."""
     lists = [PurePath(path).name for path in run.about["parameters"]["spectra"]]
     return run.label + f"; and the counts in {', '.join(lists)}" * bool(lists)
 
 
-def same_texts(run: Any) -> str:
+def same_texts(run: Record) -> str:
     """A short source line, for a table under the figure that names every text."""
-    return f"{run.label.split(' on ')[0]} on the texts of the last figure"
+    return f"{run.kind} on the texts of the last figure"
