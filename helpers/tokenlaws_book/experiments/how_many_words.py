@@ -66,7 +66,7 @@ def run(settings: Settings) -> Results:
     """Predict the first corpus from a tenth of it, backtest every text, and look ahead."""
     results = Results()
     texts = _texts(results, settings)
-    first = next(iter(texts.values()))
+    first, results.about["first"] = next(iter(texts.values())), next(iter(results.sources))
     tokens, types = prediction.size(first)
     check_integer("the number of words in the corpus", tokens, 10_000)
     cases: list[tuple[str, Sample]]

@@ -53,7 +53,8 @@ def _zipf(results: Results, text: Text, seed: int) -> None:
     results.numbers |= {"tokens": text.size, "types": len(text.counts), "word_rule": text.rule}
     names = ("exponent", "middle_exponent", "entropy")
     results.numbers |= dict(zip(names, statistics.value, strict=False))
-    results.numbers |= {name: law[name] for name in ("alpha", "xmin", "p") if law}
+    kept = ("alpha", "alpha_low", "alpha_high", "xmin", "tail", "p")
+    results.numbers |= {name: law[name] for name in kept if law}
 
 
 def _heaps(results: Results, text: Text, seed: int) -> None:
@@ -111,6 +112,7 @@ def run(settings: Settings) -> Results:
     for source, reading in sources:
         docs = results.uses(corpora.load(source, settings.limit, settings.seed, **reading))
         texts.append(description.read(docs, settings.rule))
+    results.about["first"] = next(iter(results.sources))
     results.about["remarks"] = {text.name: description.remarks(text) for text in texts}
     results.about["word_rules"] = {text.name: text.rule for text in texts}
     _zipf(results, texts[0], settings.draws)
