@@ -70,8 +70,8 @@ def compare(
         the half-width of a 95% interval on ``x``, from a jackknife over the documents.
 
     Warns:
-        UserWarning: A corpus holds copies, too few documents, markup, mixed scripts, or documents
-            that all start alike. It is measured as given.
+        UserWarning: A corpus holds copies, too few documents, markup, mixed scripts, wrapped
+            lines, elisions, or documents that all start alike. It is measured as given.
 
     Example:
         >>> from tokenlaws import comparison, corpora
@@ -81,15 +81,15 @@ def compare(
         >>> print(table[["tokens", "types", "types_margin"]])
                  tokens  types  types_margin
         corpus
-        whole      5000   1...
-        clipped    5000    6...
+        whole      5000   1618            43
+        clipped    5000    703            21
     """
     if not isinstance(corpora, Mapping) or not corpora:
         raise InputError('Expected documents by name, such as {"human": docs, "model": others}.')
     texts, found = {}, []
     for name, given in corpora.items():
         check_documents(given)
-        docs = list(given)
+        docs = given if isinstance(given, list) else list(given)  # a Corpus keeps its notes
         texts[name] = text = words.encode(docs, rule, min_words=1)
         if len(text.ids) < _LEAST_SIZE:
             raise InputError(f"{name} has {len(text.ids)} words. A comparison needs {_LEAST_SIZE}.")
