@@ -175,13 +175,14 @@ models = {"30 merges": training.train(docs, 30, recipe), "300 merges": model}
 models["300, shuffled"] = training.train(docs, 300, recipe, shuffled=True)
 
 table = pd.DataFrame({name: entropies(one) for name, one in models.items()}).T
-table["formula / transformer"] = table.formula / table.transformer
+table["ratio"] = table.formula / table.transformer
 print(table.round(2))
 
 # %% [markdown]
 # Read along a row, and you see two gaps. The first, from the formula to the counts, is the
 # formula's own error. The second, from the counts to the transformer, is what the model gains from
-# the context. Shuffling makes the context useless, so the control has only the first gap.
+# the context. Shuffling makes the context useless, so the control has only the first gap. The
+# `ratio` spans both, and it is what the paper reports.
 #
 # Training saved snapshots along the way, so we can watch the second gap open.
 

@@ -103,7 +103,7 @@ def three_entropies(models: pd.DataFrame) -> Axes:
         ("unigram_entropy", "token counts", "k", ":"),
         ("predictive", "transformer", "C0", "-"),
     ):
-        look = {"color": colour, "linestyle": dashes, "label": label, "marker": "o"}
-        figures.lines(models, "depth", column, log="x", ax=ax, **look)
+        look: dict[str, Any] = {"color": colour, "linestyle": dashes, "label": label}
+        figures.lines(models, "depth", column, log="x", ax=ax, marker="o", **look)
     ax.set(ylabel="Entropy (nats per token)", ylim=0)
     return ax
