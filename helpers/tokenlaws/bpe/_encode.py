@@ -61,7 +61,8 @@ def _slot(table: Any, left: int, right: int) -> int:
 def _index(pairs: Any) -> Any:
     table = np.full((1 << int(np.log2(len(pairs) + 1) + 3), 2), -1, np.int64)
     for merge, (left, right) in enumerate(pairs):
-        table[_slot(table, left, right)] = left << 32 | right, merge
+        slot = _slot(table, left, right)
+        table[slot, 0], table[slot, 1] = left << 32 | right, merge
     return table
 
 

@@ -28,6 +28,7 @@ from tokenlaws.support.prefetch import prefetch
 Array = NDArray[Any]
 Heap = list[tuple[Any, ...]]
 AHEAD = 24  # positions to prefetch: the loops below would otherwise wait on memory
+LEFT, RIGHT = np.True_, np.False_  # numba would compile `_file` anew for each plain literal
 compiled = kernel(nogil=True)
 
 
@@ -94,12 +95,12 @@ def _file_all(
         pool[ends[left]] = position
         followers[ends[left]] = min(cells[position + 1], nobody)
         ends[left] += 1
-    used = 0
+    used = np.int64(0)
     for left in range(nobody):
         if sizes[left] >= (1 if len(weights) else floor):
             start, end = ends[left] - sizes[left], ends[left]
             positions, partners = pool[start:end].copy(), followers[start:end]
-            used = _file(left, True, positions, partners, weights, floor, pool, used, heap, tallies)
+            used = _file(left, LEFT, positions, partners, weights, floor, pool, used, heap, tallies)
     return used
 
 
@@ -220,10 +221,11 @@ def phase(
             if len(after) == 0:
                 continue  # an earlier merge of this iteration took every occurrence
             positions = pool[start : start + len(after)]
-            merges[depth] = left, right, _count(positions, weights)
+            merges[depth, 0], merges[depth, 1] = left, right
+            merges[depth, 2] = _count(positions, weights)
             depth += 1
-            used = _file(new, True, positions, after, weights, floor, pool, used, heap, tallies)
+            used = _file(new, LEFT, positions, after, weights, floor, pool, used, heap, tallies)
             for i in range(len(positions)):
                 positions[i] -= widths[before[i]]
-            used = _file(new, False, positions, before, weights, floor, pool, used, heap, tallies)
+            used = _file(new, RIGHT, positions, before, weights, floor, pool, used, heap, tallies)
     return depth, _pack(cells, weights, widths), exhausted

@@ -51,7 +51,8 @@ def _replay(moves: Any, rises: Any, log_ranks: Any, at_least: Any) -> tuple[Any,
             at_least[k] -= 1
             cross -= rises[k] * log_ranks[at_least[k]]
         crosses[i] = cross
-        levels[i] = _level(at_least, 1), _level(at_least, max(1, at_least[1] // 2))
+        levels[i, 0] = _level(at_least, 1)
+        levels[i, 1] = _level(at_least, max(1, at_least[1] // 2))
     return crosses, levels
 
 

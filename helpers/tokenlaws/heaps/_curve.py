@@ -59,7 +59,7 @@ def _walk(ids: NDArray[np.int32], edges: Integers, order: Integers, size: int) -
                 types += times == 0
                 repeated += times == 1
         tokens += edges[doc + 1] - edges[doc]
-        rows[row] = tokens, types, types - repeated
+        rows[row, 0], rows[row, 1], rows[row, 2] = tokens, types, types - repeated
     return rows
 
 

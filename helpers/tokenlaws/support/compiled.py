@@ -21,6 +21,8 @@ def kernel(
 
     numba keeps it in ``NUMBA_CACHE_DIR``, beside the source or in the user's cache folder. Where
     none of them can be written, each process compiles for itself.
+
+    Assign elements one by one: a whole row, as in ``table[i] = a, b``, takes seconds to compile.
     """
     if function is None:
         return functools.partial(kernel, cache=cache, **options)
