@@ -92,7 +92,7 @@ def backtest(
     methods: Sequence[str] = (DEFAULT,),
 ) -> pd.DataFrame:
     """``heaps.backtest``, for each of ``methods``."""
-    return heaps.backtest(text, factors, seed, lambda *given: forecast(*given, methods))
+    return heaps.backtest(text, factors, seed, lambda text, n: forecast(text, n, methods))
 
 
 def errors(tests: pd.DataFrame) -> pd.DataFrame:
