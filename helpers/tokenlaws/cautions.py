@@ -18,20 +18,20 @@ MATTERS = 0.01
 """Copies matter where they hold this share of the words."""
 FOLLOWS = {
     "copies": "the figures that follow leave those out",
-    "nothing else": "too little is left to predict from or compare, and its figures are as given",
+    "nothing else": "too little is left to predict from or compare, and the figures are as given",
     "few": "the margins go by passages, and speak only for these texts, not for others like them",
     "uneven": "the margins are wide, and may still be too narrow",
     "cut": "there is no growth curve, prediction or comparison, and the rest is of the list alone",
-    "scripts": "one word rule serves all of it, and its figures are a mixture",
-    "markup": "tag names and entities count as words, unless it is read with strip_html=True",
-    "numbered": "those numbers count as words, unless it is read with format='tsv', header=False "
+    "scripts": "one word rule serves them all, and the figures are a mixture",
+    "markup": "tag names and entities count as words, unless they are removed with strip_html=True",
+    "numbered": "those numbers count as words, unless the file is read with format='tsv', header=False "
     "and column=2",
     "alike": "those words are counted again in each document",
-    "wrapped": "its documents are scraps and its margins too narrow, unless it is read with "
+    "wrapped": "the documents are scraps and the margins too narrow, unless they are read with "
     "unit='paragraph'",
-    "elision": "l'homme is one word and homme another, unless it is read with rule='elision'",
-    "backtest": "its prediction has a wider margin, and should not be quoted",
-    "missed": "the margin of its prediction is wider by as much",
+    "elision": "l'homme is one word and homme another, unless they are cut with rule='elision'",
+    "backtest": "the prediction has a wider margin, and should not be quoted",
+    "missed": "the margin of the prediction is wider by as much",
 }
 """For each kind of caution, in the order in which they are said, what follows from it."""
 
@@ -159,6 +159,6 @@ def sentences(
 
 def warn(found: Iterable[Caution], **follows: str) -> None:
     """One warning for each kind of caution, from the line that called this function's caller."""
-    for _, parts, then in sentences(found, **follows):
+    for _, parts, then in sentences(found, ", ".join, **follows):
         said = "; in ".join(f"{names}, {finding}" for names, finding in parts)
         warnings.warn(f"In {said}, so {then}.", stacklevel=3)

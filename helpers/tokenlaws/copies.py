@@ -42,7 +42,7 @@ def _slot(table: Any, ids: Any, at: int) -> Any:
         mixed ^= mixed >> np.uint64(29)
     slot, tag = np.int64(mixed & np.uint64(2**32 - 1)) * len(table) >> 32, np.int64(mixed) >> 32
     while table[slot] and table[slot] >> 32 != tag:
-        slot = slot + 1 if slot + 1 < len(table) else 0
+        slot = (slot + 1) * (slot + 1 < len(table))
     return slot, tag
 
 

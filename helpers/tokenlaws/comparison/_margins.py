@@ -88,7 +88,7 @@ def _growth(text: words.Encoded, share: float, blocks: list[Any]) -> Any:
         (np.bincount(holders, minlength=most), np.bincount(holders, once, most), total)
         for (_, holders, once), total in _leaving_out(text, blocks)
     ]
-    held = np.flatnonzero(sum(types for types, _, _ in spectra)[1:]) + 1
+    held = np.flatnonzero(np.sum([types for types, _, _ in spectra], axis=0)[1:]) + 1
 
     @cache
     def design(total: int) -> tuple[Any, Any, Any]:

@@ -42,7 +42,7 @@ def cautioned(found: list[cautions.Caution]) -> Iterator[Markup]:
     """One sentence for each kind of caution."""
     for _, parts, follows in cautions.sentences(found, _some):
         said = [Markup("{}, <strong>{}</strong>").format(*part) for part in parts[:MOST_NAMED]]
-        said += ["others, likewise"] * (len(parts) > MOST_NAMED)
+        said += [Markup("others, likewise")] * (len(parts) > MOST_NAMED)
         yield Markup("In {}, so {}.").format(Markup("; in ").join(said), flags.reword(follows))
 
 
@@ -109,7 +109,7 @@ def _no_gap(values: pd.Series, gaps: pd.DataFrame) -> Markup:
     return said.format(_some(list(values.index)), found)
 
 
-def _clear_gap(values: pd.Series, gaps: pd.DataFrame, matched: Any) -> Iterator[Markup]:
+def _clear_gap(values: pd.Series, gaps: pd.DataFrame, matched: Any) -> Iterator[str]:
     high, low, gap, margin = _widest(gaps[gaps.clear])
     yield Markup(
         "<b>{} has a larger vocabulary than {}, by {:.{}%}</b>: {:,.0f} distinct words against "
@@ -133,7 +133,7 @@ def _clear_gap(values: pd.Series, gaps: pd.DataFrame, matched: Any) -> Iterator[
             )
 
 
-def _ranked(names: list[str], results: Results) -> Iterator[Markup]:
+def _ranked(names: list[str], results: Results) -> Iterator[str]:
     """What ``differences`` calls clear among corpora of one word rule, and no other gap."""
     table, gaps = results.basis("comparison"), results.basis("differences")
     assert table is not None and gaps is not None
