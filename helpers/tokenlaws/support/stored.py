@@ -36,11 +36,12 @@ FORMAT = 2
 @contextmanager
 def reading(path: Path, *errors: type[Exception]) -> Iterator[None]:
     """Report a failure to parse ``path`` as damage. ``errors`` are those of its own parser."""
+    errors += (ValueError, KeyError, TypeError, EOFError)
     try:
         yield
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError, EOFError, *errors) as error:
+    except errors as error:
         why = " ".join(str(error).split())
         raise InputError(
             f"{path} is damaged ({why}). Delete it, and the same call makes it again."
