@@ -42,6 +42,11 @@ def test_each_caution_has_its_cause_and_plain_text_has_none(docs):
     assert kinds([" ".join(docs) + russian * 300]) == ["few", "scripts"]  # not only its opening
 
 
+def test_a_text_too_small_to_fit_still_gets_advice_on_its_markup(docs):
+    with pytest.raises(InputError, match="too small to fit.*holds HTML.*strip_html=True"):
+        report.make({"a": [f"<p>{doc}</p>" for doc in docs[:3]]})
+
+
 def test_the_advice_on_numbered_lines_works(tmp_path, docs):
     lines = [" ".join(doc.split()) for doc in docs[:40]]
     (tmp_path / "a.txt").write_text("".join(f"{n}\t{s}\n" for n, s in enumerate(lines)), "utf-8")

@@ -27,8 +27,8 @@ FOLLOWS = {
     "numbered": "those numbers count as words, unless the file is read with format='tsv', header=False "
     "and column=2",
     "alike": "those words are counted again in each document",
-    "wrapped": "the documents are scraps and the margins too narrow, unless they are read with "
-    "unit='paragraph'",
+    "wrapped": "the documents are scraps and the margins too narrow, unless they are read "
+    "with unit='paragraph'",
     "elision": "l'homme is one word and homme another, unless they are cut with rule='elision'",
     "backtest": "the prediction has a wider margin, and should not be quoted",
     "missed": "the margin of the prediction is wider by as much",

@@ -23,6 +23,7 @@ ALL_RANKS, MIDDLE_RANKS = "exponent, all ranks", "exponent, ranks 10 to 1,000"
 ENTROPY, CORRECTED = "entropy, nats per word", "entropy, bias-corrected"
 BETA, TYPES = "Heaps exponent", "distinct words"
 _SHARES = np.linspace(0.005, 1, 200)
+_MISREAD = ("markup", "numbered")
 STATISTICS = (ALL_RANKS, MIDDLE_RANKS, ENTROPY, CORRECTED)
 
 
@@ -97,7 +98,13 @@ def _text(docs: corpora.Corpus, rule: str, uncut: words.Encoded) -> Text:
 def read(docs: corpora.Corpus, rule: str) -> Text:
     """Cut documents into words. The rule ``auto`` suits their script."""
     rule = words.rule_for(cautions.spread(docs)) if rule == "auto" else rule
-    return _text(docs, rule, words.encode(docs, rule, min_words=1))
+    uncut = words.encode(docs, rule, min_words=1)
+    try:
+        return _text(docs, rule, uncut)
+    except InputError as error:  # a trial on a few lines should show how the rest will be misread
+        found = [one for one in cautions.of_documents("", docs, uncut) if one.kind in _MISREAD]
+        also = (f"Also, {one.finding}, so {cautions.FOLLOWS[one.kind]}." for one in found)
+        raise InputError(" ".join([str(error), *also])) from None
 
 
 def reaches_middle(text: Text) -> bool:
