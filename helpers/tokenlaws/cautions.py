@@ -24,7 +24,7 @@ FOLLOWS = {
     "cut": "there is no growth curve, prediction or comparison, and the rest is of the list alone",
     "scripts": "one word rule serves them all, and the figures are a mixture",
     "markup": "tag names and entities count as words, unless they are removed with strip_html=True",
-    "numbered": "those numbers count as words, unless the file is read with format='tsv', header=False "
+    "numbered": "the text has them as words, unless it is read with format='tsv', header=False "
     "and column=2",
     "alike": "those words are counted again in each document",
     "wrapped": "the documents are scraps and the margins too narrow, unless they are read "
