@@ -9,7 +9,12 @@ addEventListener("load", async () => {
         equation.style.fontSize = `${size}%`;
       }
     }
-    for (const frame of article.querySelectorAll(".tl-table, .pst-scrollable-table-container, .tag_live .text_html")) {
+    // Printed columns lose their meaning if they wrap.
+    for (const printed of article.querySelectorAll(".cell_output pre")) {
+      printed.classList.toggle("tl-aligned", /\S {2,}\S/.test(printed.textContent) && !/.{101}/.test(printed.textContent));
+    }
+    const frames = ".tl-table, .pst-scrollable-table-container, .tag_live .text_html, .tl-aligned";
+    for (const frame of article.querySelectorAll(frames)) {
       frame.classList.toggle("tl-wide", frame.scrollWidth > frame.clientWidth + 1);
     }
   }

@@ -43,13 +43,26 @@ def as_csv(table: pd.DataFrame) -> bytes:
 
 
 def export(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Write a CSV for a spreadsheet. Text that it would run as a formula gains a leading ``'``."""
+    """Write a CSV for a spreadsheet. Text that it would run as a formula gains a leading ``'``.
+
+    Args:
+        table: A named index becomes columns.
+        path: The file to write.
+    """
     with replacing(path) as draft:
         draft.write_bytes(as_csv(table))
 
 
 def thin(table: pd.DataFrame, points: int = 200) -> pd.DataFrame:
-    """Few enough rows to store, and enough to draw on either a linear or a logarithmic axis."""
+    """Keep few enough rows to store, and enough to draw on a linear or a logarithmic axis.
+
+    Args:
+        table: The rows of a curve, in order.
+        points: The most to keep.
+
+    Returns:
+        Those rows, with the first and the last among them.
+    """
     if len(table) < 2:
         return table
     spaced = [space(1, len(table), points // 2) for space in (np.geomspace, np.linspace)]

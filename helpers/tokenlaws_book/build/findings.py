@@ -54,8 +54,8 @@ def _transformers() -> Iterator[Item]:
     pairs = neighbours.main(run, "information").query("lag == 1").corrected
     yield (
         "Deeper tokens share more information with their neighbours.",
-        f"It rises from {pairs[100]:.1f} nats at 100 merges to at least {pairs[10_000]:.1f} at "
-        "10,000, though it falls as a share of a token's entropy.",
+        f"Our estimate, a lower bound, rises from {pairs[100]:.1f} nats at 100 merges to "
+        f"{pairs[10_000]:.1f} at 10,000.",
         chapter,
     )
 
