@@ -150,8 +150,12 @@ def load(
     )
     opened = open_source(source, split, config, options)
     rows, size = _take(opened, options, limit, seed)
-    label = f"{opened.name} ({opened.origin}; {size} documents)"
-    return Corpus((doc for doc, _ in rows), opened.name, label, options.notes, options.column_read)
+    return _corpus((doc for doc, _ in rows), opened.name, opened.origin, size, options)
+
+
+def _corpus(docs: Iterable[str], name: str, source: str, size: str, options: Options) -> Corpus:
+    origin = f"{source}; {size} documents"
+    return Corpus(docs, name, f"{name} ({origin})", [*options.notes], options.column_read, origin)
 
 
 def groups(
@@ -199,13 +203,7 @@ def groups(
     column = f"column {by}:" if column.isdigit() or not column else column
     names = {v: v if any(map(str.isalpha, v)) else f"{column} {v}" for v in found}
     return [
-        Corpus(
-            docs,
-            names[v],
-            f"{names[v]} ({origin}; {len(docs):,} documents)",
-            [*options.notes],
-            options.column_read,
-        )
+        _corpus(docs, names[v], origin, f"{len(docs):,}", options)
         for v, docs in sorted(found.items(), key=lambda pair: pair[0].zfill(20 * pair[0].isdigit()))
     ]
 

@@ -90,6 +90,7 @@ class Corpus(list[str]):
         label: The name, source and size, for a figure or a table.
         notes: What the reader passed over or decided, such as empty rows.
         column: The column or JMESPath expression that gave the text. None for plain text.
+        origin: The source and size, without the name. The default is the label.
     """
 
     def __init__(
@@ -99,8 +100,10 @@ class Corpus(list[str]):
         label: str,
         notes: list[str],
         column: str | None = None,
+        origin: str | None = None,
     ) -> None:
         super().__init__(docs)
+        self.origin = origin or label
         self.name, self.label, self.notes, self.column = name, label, notes, column
 
     def __repr__(self) -> str:

@@ -70,7 +70,8 @@ def _counts(source: Any, reading: dict[str, Any]) -> pd.Series:
 
 def _in_memory(source: Any) -> Input:
     if isinstance(source, corpora.Corpus):
-        return corpora.Corpus(source, source.name, source.label, [*source.notes], source.column)
+        about = source.name, source.label, [*source.notes], source.column, source.origin
+        return corpora.Corpus(source, *about)
     if isinstance(source, pd.Series) and source.dtype.kind in "iuf":
         ranked(source, whole=True)
         counts = source[source > 0].astype(int).sort_values(ascending=False, kind="stable")
@@ -87,7 +88,8 @@ def _in_memory(source: Any) -> Input:
         raise InputError("A document holds half of a surrogate pair. Repair or remove it.")
     filled = [unicodedata.normalize("NFC", doc) for doc in docs if doc.strip()]
     notes = [f"{len(docs) - len(filled):,} empty row(s) passed over"] * (len(docs) > len(filled))
-    return corpora.Corpus(filled, "corpus", f"corpus (in memory; {len(filled):,} documents)", notes)
+    origin = f"in memory; {len(filled):,} documents"
+    return corpora.Corpus(filled, "corpus", f"corpus ({origin})", notes, origin=origin)
 
 
 def name_of(item: Input) -> str:

@@ -1,6 +1,5 @@
 """Measure each corpus, and gather the tables."""
 
-import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -73,9 +72,8 @@ def _about(text: Text) -> pd.DataFrame:
     if text.docs is None:
         return pd.DataFrame([row])
     read: dict[str, Any] = {"documents": len(text.docs), "mean_length": text.size / len(text.docs)}
-    # A label is "name (origin)", and the name may since have changed.
-    origin = re.sub(r"(?s)^.* \(([^()]*(?:\([^()]*\)[^()]*)*)\)$", r"\1", text.docs.label)
-    read |= {"source": origin, "digest": text.docs.fingerprint, "column": text.docs.column}
+    docs = text.docs
+    read |= {"source": docs.origin, "digest": docs.fingerprint, "column": docs.column}
     return pd.DataFrame([row | read])
 
 

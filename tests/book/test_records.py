@@ -10,7 +10,7 @@ from tokenlaws import InputError
 from tokenlaws.models import generation, training
 from tokenlaws_book import records
 
-FORMATS = Path(__file__).parent / "formats"
+FORMATS = Path(__file__).parents[1] / "formats"
 AWKWARD = ["NA", "007", " ", "\0", "a],b", 'say "}," \\', "=1+1", "<script>", "漢\n"]
 
 
