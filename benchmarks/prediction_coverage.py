@@ -78,7 +78,8 @@ def prediction_row(docs: list[Any], number: int, rounds: int, fault: str = "") -
         rows = trials[trials.factor == factor]
         shares = rows.error.mean(), rows.margin.median(), rows.inside.mean()
         cells += [f"{share:.0%}" if len(rows) else "–" for share in shares]
-    return [*cells, f"{trials.warned.mean():.0%}"]
+    silent = trials[~trials.inside & ~trials.warned]
+    return [*cells, f"{trials.warned.mean():.0%}", f"{len(silent) / len(trials):.0%}"]
 
 
 def estimate_row(docs: list[Any], number: int, rounds: int) -> list[str]:
@@ -121,7 +122,7 @@ def main(rounds: int, estimates: int) -> None:
             row = prediction_row(docs, 400, rounds, "twice")
             controls.append(["Control: abstracts, each twice", 400, *row])
     each = [f"{what}, {f}×" for f in FACTORS for what in ("Error", "Margin", "Covered")]
-    show(["Corpus", "Documents", *each, "Warned"], predicted + controls)
+    show(["Corpus", "Documents", *each, "Warned", "Missed in silence"], predicted + controls)
     kinds = [
         "β",
         "Distinct words",

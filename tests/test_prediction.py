@@ -163,3 +163,13 @@ def test_a_cut_list_gets_no_prediction():
         heaps.predict(counts[: np.sum(counts > 1) + 200], 400_000)
     draws = np.random.default_rng(0)
     assert not any(heaps.looks_cut(draws.poisson(mean, 5000)) for mean in (2, 10, 20, 1000))
+
+
+def test_a_few_documents_full_of_new_words_are_said(speeches):
+    tables = [" ".join(f"code{table}x{row}" for row in range(150)) for table in range(4)]
+    assert heaps.predict(speeches, 100_000).attrs["doubts"] == {}
+    with pytest.warns(heaps.Doubt) as caught:
+        ahead = heaps.predict([*speeches, *tables], 100_000)
+    assert "clustered" in ahead.attrs["doubts"] and "A few documents bring" in str(
+        caught[0].message
+    )

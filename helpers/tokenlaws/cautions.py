@@ -30,6 +30,7 @@ FOLLOWS = {
     "wrapped": "the documents are scraps and the margins too narrow, unless they are read "
     "with unit='paragraph'",
     "elision": "l'homme is one word and homme another, unless they are cut with rule='elision'",
+    "clustered": "the margins of the prediction and of the Heaps exponent may be too narrow",
     "backtest": "the prediction has a wider margin, and should not be quoted",
     "missed": "the margin of the prediction is wider by as much",
 }

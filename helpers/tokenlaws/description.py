@@ -238,7 +238,12 @@ def forecast(text: Text, seed: int) -> pd.DataFrame:
 
 
 def check_forecast(name: str, table: pd.DataFrame) -> list[cautions.Caution]:
-    """What must be said of a :func:`forecast` whose backtest failed."""
+    """What must be said of a :func:`forecast`."""
+    uneven = cautions.Caution(name, "clustered", "a few documents bring many of the new words")
+    return [uneven] * ("clustered" in table.attrs["doubts"]) + _failed(name, table)
+
+
+def _failed(name: str, table: pd.DataFrame) -> list[cautions.Caution]:
     missed = table[table.backtest_inside.eq(False)]
     if "closed" in table.attrs["doubts"]:
         return [cautions.Caution(name, "backtest", "no word is rare")]

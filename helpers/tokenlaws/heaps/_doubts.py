@@ -22,6 +22,7 @@ class Doubt(UserWarning):
 
     - ``passages``: too few documents, so it speaks only for more of the same texts.
     - ``uneven``: a few documents hold most of the text.
+    - ``clustered``: a few documents bring many of the new words, so the margin can fall short.
     - ``backtest``: the method fails on parts of this very corpus, and its margin was widened.
     - ``cut``: the list lacks its rare words, and there is no prediction.
     - ``closed``: no word is rare, so next to no new ones are predicted.

@@ -19,6 +19,7 @@ TESTED_FACTOR, TESTED_TOKENS = 100, 1000
 # The method's own error, as a share of the types, for each (ln of the factor)². In backtests on
 # eight corpora these were the 95th percentiles at the worst factor, net of sampling, rounded up.
 METHOD_ERROR = {"tokens": 0.02, "documents": 0.03, "passages": 0.03}
+_MOST_CLUSTERING = 6  # abstracts and a novel's paragraphs stay below this, and mail often does not
 _CHECKS = np.array([2, 10])
 _LAST_DOUBLINGS = np.array([[0.25], [0.5], [1]])
 
@@ -141,6 +142,11 @@ def _ahead(seen: _Seen, factor: Any) -> tuple[Any, Any, dict[str, str]]:
         return np.nan, np.nan, {"cut": doubt}
     mean, margin = _beyond(seen, factor)
     extra, doubts = _backtest(seen, factor, mean)
+    if seen.clustering > _MOST_CLUSTERING:
+        doubts["clustered"] = (
+            "A few documents bring many of the new words, as in mail or source code. The text to "
+            "come may have kinds of document that this lacks, and then the margin is too narrow."
+        )
     if seen.values[0] > 1:
         doubts["closed"] = (
             "Every word comes back, so few new ones are predicted. That is right for a closed "
@@ -184,8 +190,9 @@ def predict(counts: Sample | Text, tokens: ArrayLike, rule: str | None = None) -
         drawn at random (documents, passages or tokens), and any ``doubts``.
 
     Warns:
-        Doubt: The documents are too few, the list is cut, the method fails on parts of this corpus,
-            or a size is over 100 times the corpus or beyond a corpus of fewer than 1,000 words.
+        Doubt: The documents are too few, a few bring many of the new words, the list is cut, the
+            method fails on parts of this corpus, or a size is over 100 times the corpus or beyond a
+            corpus of fewer than 1,000 words.
 
     Example:
         >>> from tokenlaws import corpora, heaps

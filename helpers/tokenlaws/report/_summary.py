@@ -13,7 +13,7 @@ from tokenlaws.report._measure import Results
 from tokenlaws.support import flags
 
 NEAR_ONE, MOST_NAMED = 0.1, 4
-_OF_PREDICTION = ("backtest", "missed")
+_OF_PREDICTION = ("clustered", "backtest", "missed")
 _OTHERS = {
     ENTROPY: "Entropy is higher in {} than in {}, by {:.3f} ± {:.3f} nats a word.",
     BETA: "The Heaps exponent is higher in {} than in {}, by {:.3f} ± {:.3f}.",

@@ -10,6 +10,7 @@ import tokenizers
 from tokenlaws.bpe import END_OF_TEXT
 from tokenlaws.support import cache
 from tokenlaws.support.errors import InputError
+from tokenlaws.support.flags import verbatim
 
 _SETTINGS = {
     "tokenizer_class": "PreTrainedTokenizerFast",
@@ -80,7 +81,7 @@ def check_folder(folder: str | Path) -> Path:
     """
     path = Path(folder).expanduser()
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise InputError(f"{folder} exists, and is not an empty folder. Name a new one.")
+        raise InputError(f"{verbatim(folder)} exists, and is not an empty folder. Name a new one.")
     return path
 
 

@@ -1,10 +1,14 @@
 """Build the book: run the chapters that changed, stage them with the pages, and call Sphinx."""
 
 import hashlib
+import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
@@ -13,7 +17,7 @@ import filelock
 import nbformat
 
 import tokenlaws
-from tokenlaws.support import cache
+from tokenlaws.support import cache, machine
 from tokenlaws.support.errors import InputError
 from tokenlaws_book import paths
 from tokenlaws_book.build import evidence, execute, pages, reading
@@ -46,7 +50,15 @@ def _executed(script: Path, folder: Path, profile: str) -> Path:
     return out
 
 
-def _stage(root: Path, stage: Path, done: list[Path], only: str | None) -> dict[str, Any]:
+def _each(job: Callable[[Path], Any], files: list[Path], together: bool = True) -> list[Any]:
+    """Two at a time, since much of a short job is importing, which takes one core."""
+    if not together or min(machine.cores(), len(files)) < 2:
+        return list(map(job, files))
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        return list(pool.map(job, files))
+
+
+def _stage(root: Path, stage: Path, done: list[Path]) -> dict[str, Any]:
     """Lay out what Sphinx reads, and return each chapter's notebook for downloading."""
     shutil.copytree(root / "book", stage / "book")
     (stage / "notebooks").mkdir()
@@ -59,9 +71,9 @@ def _stage(root: Path, stage: Path, done: list[Path], only: str | None) -> dict[
         source, name = execute.notebook(script), script.stem
         books[name] = reading.for_download(source, ran.get(name, source))
         nbformat.write(reading.for_site(books[name], figures), stage / f"notebooks/{name}.ipynb")
-        if (page := stage / f"book/evidence/{name}.md").exists() and (name in ran or not only):
-            text = reading.linked(evidence.filled(page), figures, "../../_static/figures")
-            page.write_text(text, encoding="utf-8")
+    drawn = [page for page in sorted(stage.glob("book/evidence/*.md")) if page.stem in ran]
+    for page, text in zip(drawn, _each(evidence.filled, drawn), strict=True):
+        page.write_text(reading.linked(text, figures, "../../_static/figures"), encoding="utf-8")
     pages.fill(stage / "book", {name: b.metadata.papermill.duration for name, b in ran.items()})
     return books
 
@@ -75,12 +87,14 @@ def build(root: Path, out: Path, profile: str = "quick", only: str | None = None
     os.environ.pop("MPLBACKEND", None)  # with any backend but Jupyter's, a lesson shows no figure
     out.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(out / "lock"):
-        done = [_executed(one, out / "executed", profile) for one in paths.chapters(root, only)]
+        job = partial(_executed, folder=out / "executed", profile=profile)
+        # An experiment can need all of a GPU's memory, so only lessons run side by side.
+        done = _each(job, paths.chapters(root, only), together=profile == "quick")
         stage, site, old = out / "stage", out / "html", out / "previous"
         for leftover in (stage, old):
             shutil.rmtree(leftover, ignore_errors=True)
         print("Building the pages", flush=True)
-        downloads = _stage(root, stage, done, only)
+        downloads = _stage(root, stage, done)
         command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
         command += [str(stage), "-q", *([] if only else ["-W", "--keep-going"])]
         sphinx = subprocess.run(command, capture_output=True, text=True)
