@@ -42,6 +42,13 @@ def test_each_caution_has_its_cause_and_plain_text_has_none(docs):
     assert kinds([" ".join(docs) + russian * 300]) == ["few", "scripts"]  # not only its opening
 
 
+def test_clustered_new_words_are_said_before_the_prediction(docs):
+    listings = [" ".join(f"code{table}x{row}" for row in range(150)) for table in range(4)]
+    with pytest.warns(UserWarning) as caught:
+        summary = report.make({"mine": docs + listings}, merges=10).summary
+    assert "bring many of the new words" in summary[0] and "bring many" in str(caught[0].message)
+
+
 def test_a_text_too_small_to_fit_still_gets_advice_on_its_markup(docs):
     with pytest.raises(InputError, match="too small to fit.*holds HTML.*strip_html=True"):
         report.make({"a": [f"<p>{doc}</p>" for doc in docs[:3]]})
