@@ -243,6 +243,7 @@ def test_trajectory_equals_the_statistics_of_each_depth(docs, boundary):
             assert found == pytest.approx(expected, abs=1e-7, nan_ok=True)
 
 
+@pytest.mark.slow
 def test_a_trajectory_stays_exact_while_its_sums_shrink_by_many_orders(speeches):
     run = bpe.train([*speeches, "a" * 2**21], 100_000)
     rows = run.trajectory().iloc[[0, 30, 5_000, 30_000, run.depth - 1]]

@@ -12,6 +12,8 @@ from tokenlaws import InputError
 from tokenlaws.models import _engine, _pretrained, _prompts
 from tokenlaws.models.generation import Decoding, emulate, prompt
 
+pytestmark = pytest.mark.slow
+
 ASK = "Go on {now}: {opening}"
 HOW = {"precision": "float32", "prompt_words": 2}
 
@@ -39,7 +41,6 @@ def outcomes(rows):
     return list(zip(rows.text, rows.new_tokens, rows.stop == "end_of_text", strict=True))
 
 
-@pytest.mark.slow
 def test_only_the_reply_is_kept_and_it_ends_with_the_turn(model, speeches):
     rows = emulate(speeches[:16], model, Decoding(0), instruction=ASK, max_tokens=48, **HOW).table()
     assert rows.prompt.tolist() == [prompt(doc, 2) for doc in speeches[:16]]
@@ -50,7 +51,6 @@ def test_only_the_reply_is_kept_and_it_ends_with_the_turn(model, speeches):
     assert outcomes(rows) != list(replies(model, ASK, rows))  # only the template knows <over>
 
 
-@pytest.mark.slow
 def test_smollm2_instruct_equals_generate():
     name, ask = "HuggingFaceTB/SmolLM2-135M-Instruct", "Answer in one short sentence: {opening}"
     docs = ["What is France's capital? " + "It is a city. " * 5, "Why is the sky blue, in detail?"]

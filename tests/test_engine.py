@@ -11,6 +11,8 @@ from tokenlaws.models import _cpu, _device, _pretrained, _slots
 from tokenlaws.models._engine import Engine
 from tokenlaws.models._sampling import Decoding, choose, distribution
 
+pytestmark = pytest.mark.slow
+
 
 def greedy(model, row):
     ids = torch.tensor([row.tokens])
@@ -67,7 +69,6 @@ def test_missing_private_names_change_no_text(monkeypatch):
     assert not _slots.supported(model) and sampled(model) == expected
 
 
-@pytest.mark.slow
 def test_real_gpt_neo_equals_generate_past_its_local_window(speeches):
     name = "EleutherAI/gpt-neo-125m"
     model, tokenizer = _pretrained.load(name, _pretrained.revision(name))
@@ -78,7 +79,6 @@ def test_real_gpt_neo_equals_generate_past_its_local_window(speeches):
     assert [row.tokens for row in rows] == expected
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("precision", "most"), [("bfloat16", 0.005), ("int16", 0.0001)])
 def test_16_bits_keep_pythias_distribution(speeches, monkeypatch, precision, most):
     name = "EleutherAI/pythia-70m"

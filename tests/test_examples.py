@@ -22,7 +22,7 @@ def marked(name):
     return pytest.param(name, marks=[pytest.mark.slow] * heavy)
 
 
-@pytest.mark.parametrize("name", map(marked, MODULES))
+@pytest.mark.parametrize("name", [marked(name) for name in MODULES])
 def test_a_modules_examples_print_what_they_show(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")

@@ -9,7 +9,10 @@ import hub
 
 PROGRAM = """
 import json
+import pytest
 from tokenlaws import corpora
+
+pytestmark = pytest.mark.slow
 found = {name: corpora.load(name) for name in ("imdb", "20newsgroups", "ag_news", "sms_spam")}
 found["pubmed"] = corpora.load("pubmed", 30, seed=None)
 found["by id"] = corpora.load("ucirvine/sms_spam", 30, seed=None)

@@ -11,6 +11,8 @@ from tokenlaws.models import _device, _engine
 from tokenlaws.models._cpu import integer
 from tokenlaws.models._sampling import Decoding
 
+pytestmark = pytest.mark.slow
+
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.integers(1, 20), st.integers(1, 300), st.integers(1, 50), st.integers(-15, 15))
@@ -47,7 +49,6 @@ def test_a_broken_input_is_not_hidden(broken):
 
 
 @pytest.mark.parametrize("kind", ["gpt_neo", "gpt_neox", "gpt2", "llama"])
-@pytest.mark.slow
 def test_each_architecture_writes_what_it_does_in_float32(kind):
     texts = []
     for precision in ("float32", "int16"):

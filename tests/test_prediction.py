@@ -110,6 +110,7 @@ def opening(text, documents):
     return replace(text, ids=text.ids[: lengths.sum()], lengths=lengths)
 
 
+@pytest.mark.filterwarnings("ignore:A few documents bring")
 def test_the_margin_holds_by_long_documents_where_their_passages_would_fail():
     held = []
     for text in (files(seed, 200) for seed in range(20)):

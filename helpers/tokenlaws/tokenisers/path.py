@@ -44,7 +44,7 @@ def advice(fitted: tokenisation.Fitted) -> pd.DataFrame:
 
 
 def open_all(tokenizers: Any) -> dict[str, Any]:
-    """Tokenisers by a short name, from one id or path, a list, or a list as papermill passes it."""
+    """Tokenisers by a short name, from one id or path, a list, or such a list written as text."""
     if isinstance(tokenizers, str) and tokenizers.startswith("["):
         tokenizers = [name.strip(" '\"") for name in tokenizers.strip("[]").split(",") if name]
     given = [tokenizers] if isinstance(tokenizers, str | Path) else tokenizers or []
