@@ -24,15 +24,25 @@ parts:
     chapters:
       - file: book/scorecard
       - file: book/evidence/01_zipf_primer
+        title: "1. Zipf's law for words"
       - file: book/evidence/02_entropy_derivation
+        title: "2. The entropy of a Zipfian text"
       - file: book/evidence/03_bpe_emergence
+        title: "3. BPE and Zipf's law"
       - file: book/evidence/04_transformer_entropies
+        title: "4. A transformer's entropy"
       - file: book/evidence/05_attention_iid
+        title: "5. Attention and independence"
       - file: book/evidence/06_heaps_gpt_neo
+        title: "6. Heaps' law in GPT-Neo's text"
       - file: book/evidence/07_what_moves_heaps
+        title: "7. What moves Heaps' exponent"
       - file: book/evidence/08_your_own_corpus
+        title: "8. Your own corpus"
       - file: book/evidence/09_how_many_words
+        title: "9. Predicting a vocabulary"
       - file: book/evidence/10_vocabulary_size
+        title: "10. The size of a vocabulary"
   - caption: Reference
     chapters:
       - file: book/running

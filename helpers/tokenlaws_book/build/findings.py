@@ -35,8 +35,8 @@ def _counting() -> Iterator[Item]:
     )
     yield (
         "Its numbers drift with more text, and a power law needs no language.",
-        f"The exponent is {whole.exponent:.2f} on all 50,000 reviews, and {shuffled:.2f} on 1,000 "
-        "with their characters shuffled.",
+        f"Under that reading the exponent is {whole.exponent:.2f} on all 50,000 reviews, and "
+        f"{shuffled:.2f} on 1,000 with their characters shuffled.",
         chapter,
     )
 
@@ -46,8 +46,8 @@ def _transformers() -> Iterator[Item]:
     ratio = lineup.arm(model_entropy.ratios(model_entropy.joined(run))).corpus_eq17_stable
     yield (
         "Our transformers' entropy does not meet the paper's formula.",
-        f"At 10,000 merges the formula is still {ratio[10_000]:.1f} times as large, though our "
-        "models are too weak for a verdict.",
+        f"At 10,000 merges the formula is still {ratio[10_000]:.1f} times as large. Our "
+        "shallowest model just misses the bar that we set for a verdict.",
         chapter,
     )
     run = records.load(chapter := "05_attention_iid")
@@ -81,11 +81,14 @@ def _heaps() -> Iterator[Item]:
 
 def _sizes() -> Iterator[Item]:
     losses = records.load(chapter := "10_vocabulary_size")["losses"]
-    regret = vocabulary_size.ranking(losses).transformer
+    (zipfian, chance), (without, chance_without) = (
+        vocabulary_size.ranking(rows).transformer[["highest R²", vocabulary_size.RANDOM]]
+        for rows in (losses, losses[losses["size"] < losses["size"].max()])
+    )
     yield (
-        "Zipf's law did not pick a good size of vocabulary, in one small test.",
-        f"Its best-fitting size cost a transformer {regret['highest R²']:.1%} of loss, and a "
-        f"random size {regret[vocabulary_size.RANDOM]:.1%}.",
+        "Our one small test does not show that Zipf's law picks a good size of vocabulary.",
+        f"The most Zipfian size cost a transformer {zipfian:.1%} of loss, against {chance:.1%} at "
+        f"random; with the largest size left out, {without:.1%} against {chance_without:.1%}.",
         chapter,
     )
 
