@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
+NOT_TIMED := calibration colab_profiles copies prediction_coverage tuning
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
 .PHONY: book test test-quick test-colab test-gpu lint record bench sync
@@ -31,7 +32,7 @@ record: $(READY)  ## All chapters (hours), or CHAPTER=3, or CHAPTER=7 ARM=greedy
 	$(BIN)/tokenlaws record $(CHAPTER) $(if $(ARM),-p only "$(ARM)")
 
 bench: $(READY)  ## Each script times us and a peer. Run nothing else meanwhile
-	for script in $(filter-out %/colab_profiles.py %/tuning.py,$(wildcard benchmarks/[a-z]*.py)); do $(BIN)/python $$script || exit 1; done
+	for script in $(filter-out $(NOT_TIMED:%=benchmarks/%.py),$(wildcard benchmarks/[a-z]*.py)); do $(BIN)/python $$script || exit 1; done
 
 sync: $(READY)  ## Rewrite the .ipynb files after editing a chapter or the repository's address
 	$(BIN)/tokenlaws sync

@@ -1,5 +1,6 @@
 """Running chapters with papermill: where their settings come from, and the sweep example."""
 
+import inspect
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tokenlaws import InputError
+from tokenlaws import InputError, corpora
 from tokenlaws_book import batch, experiments, lesson, paths, profiles, records
 from tokenlaws_book.released import notebook
 
@@ -61,6 +62,11 @@ def test_a_lesson_follows_a_model_only_if_one_was_chosen():
     name = "07_what_moves_heaps"
     assert lesson.Chapter(name, {"profile": "ci"}).chosen("model", "typed") == "typed"
     assert lesson.Chapter(name, {"model": "mine/"}).chosen("model", "typed") == "mine/"
+
+
+def test_the_reading_options_and_their_defaults_are_the_librarys():
+    parameters = inspect.signature(corpora.load).parameters
+    assert vars(experiments.Reading()) == {key: parameters[key].default for key in corpora.READING}
 
 
 def test_a_number_with_an_exponent_is_a_number():

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tokenlaws import cli
-from tokenlaws_book import paths, records
+from tokenlaws_book import experiments, paths, records
 from tokenlaws_book import profiles as _profiles
 from tokenlaws_book.build import record
 
@@ -80,7 +80,7 @@ def differences(path, known):
 
 
 def profiles(path):
-    return _profiles.read(paths.profile(paths.sources(), records.read(path).about["chapter"]))
+    return experiments.known(records.read(path).about["chapter"])
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
