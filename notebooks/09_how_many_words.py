@@ -129,7 +129,8 @@ def attempt(text):
     with warnings.catch_warnings(action="ignore", category=heaps.Doubt):
         ahead = heaps.predict(text, total)
     guess = ahead.iloc[0]
-    print(f"Predicted {guess.types:,.0f} ± {guess.types_margin:,.0f}. There are {truth:,}.")
+    if guess.notna().all():
+        print(f"Predicted {guess.types:,.0f} ± {guess.types_margin:,.0f}. There are {truth:,}.")
     for doubt in ahead.attrs["doubts"].values():
         print("Warning:", doubt)
 

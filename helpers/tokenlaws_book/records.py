@@ -57,7 +57,7 @@ class Record:
 
     @property
     def sources(self) -> dict[str, dict[str, Any]]:
-        """By label: each ``corpus``, its ``name`` in the tables, and its reader's ``notes``."""
+        """Each ``corpus`` by label, with its ``name`` in the tables and its reader's ``notes``."""
         known = self.about.get("sources", {})
         return {label: known.get(label) or _source(label) for label in self.about["corpora"]}
 

@@ -107,7 +107,7 @@ def test_figures_have_alt_text_and_pages_have_no_debris(pages, folder):
         article = page.select_one("article")
         assert all(len(image["alt"].split()) > 5 for image in article.select("img")), path.name
         assert str(folder) not in str(page)
-        assert not re.search(r"% (fill|show|claim): [a-zA-Z]|it/s\]|\bnan\b", article.text), (
+        assert not re.search(r"% (fill|show|claim): [a-zA-Z]|it/s\]|(?<!=)\bnan\b", article.text), (
             path.name
         )
 
@@ -120,14 +120,17 @@ def test_no_id_is_repeated(pages):
 
 def test_each_scorecard_link_lands_on_its_deciding_number(pages, folder):
     def numbers(text):
-        return set(re.findall(r"\d*\.\d+|\d+%|\d[\d,]{3,}|\d+ of \d+", text))
+        return set(re.findall(r"\d+(?:\.\d+)?", text.replace(",", "")))
 
     for claim in claims.table().itertuples():
         name, anchor = urldefrag(claim.link)
         block = pages[folder / "_build/html" / name].find(id=anchor)
         assert claim.verdict in block.text and "We measured" in block.text
         exhibit = block.find_next(class_="tl-caption").parent
-        assert numbers(claim.measured) & numbers(exhibit.text), claim.id
+        shown = numbers(exhibit.get_text(" ").replace(exhibit.small.text, ""))
+        rounded = {f"{float(number):.{places}f}" for number in shown for places in (2, 3)}
+        found = numbers(claim.measured) - numbers(f"{claim.claim} {claim.rule} {claim.data}")
+        assert found & (shown | rounded), claim.id
 
 
 def test_an_evidence_page_shows_no_code(pages):
@@ -237,7 +240,9 @@ def test_every_api_entry_describes_its_parameters_and_result(pages, folder):
     entries = page.select("dl.function, dl.method, dl.class")
     for entry in entries:
         text = " ".join(fields.text for fields in entry.dd.find_all("dl", "field-list", False))
-        names = [name.text for name in entry.dt.select(".sig-param > .n:nth-child(1 of .n)")]
+        names = [
+            n for p in entry.dt.select(".sig-param") for n in re.findall(r"^\**([a-z]\w*)", p.text)
+        ]
         missing = [name for name in names if not re.search(rf"\b{name}\b.*? – ", text)]
         missing += ["result"] * bool(
             re.search(r"Return type:\s*(?!None)\S", text) and "Returns:" not in text

@@ -49,6 +49,11 @@ class Documents:
 class Stream:
     """Documents read one at a time, once. ``label`` and ``fingerprint`` cover those read so far.
 
+    Args:
+        source: An opened source. Call :func:`stream`, which opens it and makes this.
+        options: How to read it.
+        limit: The most documents to read.
+
     Attributes:
         name: The corpus's short name.
         notes: What the reader has passed over or decided so far.
@@ -84,6 +89,9 @@ class Stream:
 
 class Corpus(list[str]):
     """A list of documents.
+
+    Args:
+        docs: The documents.
 
     Attributes:
         name: The corpus's short name.
