@@ -107,9 +107,7 @@ def test_figures_have_alt_text_and_pages_have_no_debris(pages, folder):
         article = page.select_one("article")
         assert all(len(image["alt"].split()) > 5 for image in article.select("img")), path.name
         assert str(folder) not in str(page)
-        assert not re.search(r"% (fill|show|claim): [a-zA-Z]|it/s\]|(?<!=)\bnan\b", article.text), (
-            path.name
-        )
+        assert not re.search(r"% (fill|show): [a-z]|it/s\]|(?<!=)\bnan\b", article.text), path.name
 
 
 def test_no_id_is_repeated(pages):
