@@ -1,7 +1,8 @@
 """How B7 to B10 are judged over the settings that paper B's text allows and that were recorded.
 
 A setting counts only if its models beat a 5-gram model of their own tokens. It passes, fails, or is
-undecided: if its seeds disagree, or if its test says so.
+undecided: if its seeds disagree, or if its test says so. A model that was trained longer, with the
+main arm's at the other depths, makes a setting of its own, with the same tests and weight.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +12,7 @@ import pandas as pd
 from tokenlaws_book import records
 from tokenlaws_book.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED
 from tokenlaws_book.claims._setting import RULE
-from tokenlaws_book.studies import model_entropy
+from tokenlaws_book.studies import lineup, model_entropy
 
 FOUR, FIVE = "04_transformer_entropies", "05_attention_iid"
 DEPTHS, WHOLE = (100, 1000, 10_000), 25_000  # the paper's depths, and IMDB's train split
@@ -33,13 +34,15 @@ def outcomes(
     The ``earlier`` gate has the 5-gram on unbroken text, and leaves out what is undecided.
     """
     models, rows = model_entropy.joined(records.load(FOUR)), []
-    models = models[models.rule.isin(rules) & models.depth.isin(depths)]
-    for (rule, documents), seeds in models.groupby(["rule", "documents"]):
+    models = lineup.completed(models[models.rule.isin(rules) & models.depth.isin(depths)])
+    settings = models.groupby(["rule", "documents", models.arm == lineup.LONGER])
+    for (rule, documents, longer), seeds in settings:
         if (
             set(seeds.depth) == set(depths)
             and seeds["beats" if earlier else "beats_windowed"].all()
         ):
             name = f"{documents:,.0f} reviews" + f", {rule}" * (len(rules) > 1)
+            name += f", {lineup.LONGER}" * int(longer)
             for reading, found in pd.DataFrame(map(test, seeds.arm.unique())).items():
                 passed, failed = (found.isin([outcome]).all() for outcome in (True, False))
                 rows.append((name + reading, passed, failed, (rule, documents) == (RULE, WHOLE)))

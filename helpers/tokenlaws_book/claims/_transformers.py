@@ -36,7 +36,7 @@ def _earlier(rule: str, judged: dict[str, str]) -> str:
 
 
 def b7() -> Finding:
-    models = model_entropy.joined(records.load(FOUR))
+    models = lineup.completed(model_entropy.joined(records.load(FOUR)))
 
     def test(arm: str) -> dict[str, bool]:
         found = {}
@@ -163,7 +163,7 @@ def b9() -> Finding:
 
 def b10() -> Finding:
     run, rules = records.load(FIVE), [RULE, ACROSS]
-    measures = neighbours.measures(run, records.load(FOUR))
+    measures = lineup.completed(neighbours.measures(run, records.load(FOUR)))
 
     def test(arm: str) -> dict[str, bool]:
         rows = lineup.arm(measures, arm)

@@ -15,7 +15,8 @@ from tokenlaws_book.records import Record
 from tokenlaws_book.studies.boundaries import ACROSS, LABELS, WITHIN
 
 MAIN, REPEAT, SMALL, PUBLIC = "main", "second seed", "1,000 reviews", "GPT-2"
-ORDER = (MAIN, REPEAT, ACROSS, WITHIN, SMALL, PUBLIC)
+LONGER = "trained longer"  # at any depth whose main model loses to the 5-gram on unbroken text
+ORDER = (MAIN, REPEAT, LONGER, ACROSS, WITHIN, SMALL, PUBLIC)
 KEYS = ["arm", "rule", "depth"]
 VALIDATION = 200  # documents that choose an early stop. They follow those that are evaluated.
 
@@ -136,6 +137,15 @@ def arm(table: pd.DataFrame, name: str = MAIN) -> pd.DataFrame:
     """One arm's rows, indexed by depth as well."""
     rows = table[table.arm == name]
     return rows.set_index(rows.depth.astype(int).to_numpy())
+
+
+def completed(table: pd.DataFrame) -> pd.DataFrame:
+    """A table in which the main arm's rows stand in at the depths that were not trained longer."""
+    longer = table.depth[table.arm == LONGER]
+    if longer.empty:
+        return table
+    rest = table[(table.arm == MAIN) & ~table.depth.isin(longer)].assign(arm=LONGER)
+    return pd.concat([table, rest], ignore_index=True)
 
 
 def has(run: Record, table: str) -> bool:

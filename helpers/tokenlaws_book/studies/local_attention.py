@@ -74,7 +74,8 @@ def trends(run: Record) -> pd.DataFrame:
     ``mean`` and ``variance`` say whether the pooled value falls at each step. Both fall in
     ``heads`` of the ``all_heads``.
     """
-    usual, others = run["moments"].query("model == @TRAINED"), run["variants"]
+    usual = lineup.completed(run["moments"].query("model == @TRAINED"))
+    others = lineup.completed(run["variants"])
     readings = {f"weights, Λ = {run.about['parameters']['cutoff']}": (usual, "weight")}
     for name, part in others.groupby("model", sort=False):
         readings[f"weights, {name}"] = part, "weight"
