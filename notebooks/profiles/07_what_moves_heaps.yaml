@@ -33,9 +33,9 @@ recorded:
   follow_up: $TOKENLAWS_DATA/reference/llm-and-human-heapslaw-stats.csv
   arms:
     unrestricted: {limit: 4000}
-    nucleus 0.95: {group: decoding, top_p: 0.95, precision: int16}
+    nucleus 0.95: {top_p: 0.95, limit: 6500}
     nucleus 0.9: {top_p: 0.9, limit: 500}
-    temperature 0.95: {temperature: 0.95, limit: 500}
+    temperature 0.95: {temperature: 0.95, limit: 6500}
     temperature 0.9: {group: decoding, temperature: 0.9, precision: int16}
     temperature 0.85: {temperature: 0.85, limit: 500}
     temperature 0.8: {temperature: 0.8, limit: 6500}
