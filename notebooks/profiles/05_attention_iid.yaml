@@ -70,12 +70,14 @@ recorded: &table_1
   source_depths: [0, 10, 30, 100, 300, 1000, 3000, 10000]
   source_characters: 16000000
   arms:
-    main: {}
-    1,000 reviews: {limit: 1000, epochs: 20, steps: null, batch_size: 32, held_out: 700, early_stop: true}
-    shuffled control: {shuffled: true}
-    second seed: {seed: 1}
-    across spaces: {boundary: none}
-    GPT-2: {pretrained: openai-community/gpt2, depths: [50000], held_out: 20}
+    <<: &arms
+      main: {}
+      1,000 reviews: {limit: 1000, epochs: 20, steps: null, batch_size: 32, held_out: 700, early_stop: true}
+      shuffled control: {shuffled: true}
+      second seed: {seed: 1}
+      across spaces: {boundary: none}
+      GPT-2: {pretrained: openai-community/gpt2, depths: [50000], held_out: 20}
+    trained longer: {steps: 3200, depths: [100]}
 colab:
   <<: *table_1
   word_depths: []
@@ -83,4 +85,4 @@ colab:
   arms:
     main: {}
     shuffled control: {shuffled: true}
-paper: {<<: *table_1, steps: null, epochs: 10, held_out: 5000}
+paper: {<<: *table_1, steps: null, epochs: 10, held_out: 5000, arms: *arms}

@@ -35,7 +35,7 @@ def test_the_verdicts():
 
 
 def test_a_tables_source_covers_its_own_arms_alone(run):
-    reviews = fair_tests.source(run, [fair_tests.SORTED, "film reviews"])
+    reviews = fair_tests.source(run, ["greedy", "film reviews"])
     assert "with 1,000 prompts in an arm. Controls: imdb (" in reviews and "ag_news" not in reviews
     assert fair_tests.source(run, ["greedy", "top-k 50"]).endswith("to 6,500 prompts in an arm")
 
@@ -82,7 +82,7 @@ def test_no_control_passes_h4(run, control):
     [
         ([], "holds"),
         (["nucleus 0.95"], CONDITIONS),
-        ([*which_decoding.CANDIDATES, fair_tests.SORTED], FAILS),
+        (which_decoding.CANDIDATES, FAILS),
     ],
 )
 def test_h4_needs_its_non_words_in_every_decoding_that_is_left(run, arms, verdict):

@@ -6,7 +6,7 @@ import pytest
 from tokenlaws_book import records
 from tokenlaws_book.claims import _transformers as claims
 from tokenlaws_book.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED
-from tokenlaws_book.studies import every_head
+from tokenlaws_book.studies import every_head, lineup, model_entropy
 
 
 @pytest.fixture
@@ -33,9 +33,30 @@ def test_the_verdicts():
     found = [test() for test in claims.TESTS]
     assert [f.verdict for f in found] == [FAILS, UNTESTED, CONDITIONS, CONDITIONS]
     earlier = [f.earlier.rpartition(": ")[2].rstrip(".") for f in found]
-    assert earlier == [UNTESTED, FAILS, UNTESTED, FAILS]
+    assert earlier == [FAILS] * 4
     assert f"Verdict: {FAILS}." in found[2].apart
     assert "share of a token's entropy that its whole context" in found[3].condition
+
+
+def test_the_model_that_was_trained_longer_beats_both_5_grams_on_less_text_than_the_deeper_ones():
+    rows = lineup.arm(
+        lineup.completed(model_entropy.joined(records.load(claims.FOUR))), lineup.LONGER
+    )
+    for name in ("lead_over_kneser_ney", "lead_over_windowed"):
+        assert rows[name][100] > rows[f"{name}_margin"][100]
+    assert rows.beats.all() and rows.characters.is_monotonic_increasing
+    assert list(rows.index) == list(claims.DEPTHS)
+
+
+def test_longer_training_is_a_setting_of_its_own_where_its_depth_is_judged(runs):
+    def settings(depths):
+        return list(claims.outcomes(lambda arm: {"": True}, [claims.RULE], depths).setting)
+
+    assert settings(claims.DEPTHS) == ["25,000 reviews", "25,000 reviews, trained longer"]
+    assert settings([10_000]) == ["1,000 reviews", "25,000 reviews"]
+    models = runs[0]["models"]
+    models["windowed"] = models.windowed.mask(models.arm == lineup.LONGER, 0.0)
+    assert settings(claims.DEPTHS) == ["25,000 reviews"]
 
 
 def test_a_model_that_loses_to_the_5_gram_supports_no_verdict(runs):

@@ -95,8 +95,7 @@ def test_a_short_arm_changes_no_other_arms_bursts():
     assert fair_tests.paired_bursts(run).drop("short").equals(before)
 
 
-def test_every_recorded_arm_has_the_same_tables_or_a_second_run_that_has():
+def test_every_recorded_arm_has_the_same_tables():
     run = records.load(SEVEN)
     for table in ("estimates", "kinds", "taylor"):
-        assert set(run[table].arm) | {fair_tests.UNRESTRICTED} == set(run["arms"].arm)
-        assert fair_tests.SORTED in set(run[table].arm)
+        assert set(run[table].arm) == set(run["arms"].arm)

@@ -62,7 +62,9 @@ def test_table_1_excludes_the_two_extremes(run):
 
 def test_the_pages_sentences_on_table_1_follow_from_the_record(run):
     found, far = study.judge(run), study.carried_up(run)
-    assert found.verdict["nucleus 0.95"] == study.FITS and len(study.left(found)) > 1
+    assert list(found.index[found.fits]) == ["nucleus 0.95"] and len(study.left(found)) == 4
+    assert found.vocabulary["temperature 0.9"] < 0 < found.vocabulary["temperature 0.95"]
+    assert (found.tokens[["nucleus 0.95", "temperature 0.95"]] > 1_000_000).all()
     assert list(far.index[far.inside]) == ["unrestricted"]
     assert (far.types.drop("unrestricted") < study.MODEL.types).all()
     longest = [own for own in study.candidates(run).values() if own.sizes[-1] >= study.LONG]

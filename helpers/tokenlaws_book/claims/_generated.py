@@ -9,7 +9,7 @@ from tokenlaws_book import records
 from tokenlaws_book.claims._finding import CONDITIONS, FAILS, UNTESTED, Finding, verdict
 from tokenlaws_book.studies import emulated, fair_tests, variations, which_decoding
 from tokenlaws_book.studies.fair_tests import CONTROLS, LEAST_R, MANY, OTHER_SUBJECTS
-from tokenlaws_book.studies.variations import DECODINGS, LADDER, POOLED, SORTED, UNRESTRICTED
+from tokenlaws_book.studies.variations import DECODINGS, LADDER, POOLED, UNRESTRICTED
 
 CHAPTER = "07_what_moves_heaps"
 HUMANS, MODELS = emulated.PUBLISHED.iloc[0], emulated.PUBLISHED.iloc[1:]
@@ -141,7 +141,7 @@ def h4() -> Finding:
         f"Decodings {k}: {'; '.join(map(_causes, t.itertuples())) or 'none'}."
         for k, t in cases.items()
     )
-    guess = rows.loc[[UNRESTRICTED]].assign(**fair_tests.excess(run, [SORTED]).iloc[0])
+    guess = rows.loc[[UNRESTRICTED]]
     return Finding(
         "Singletons, many of them not words, cause the excess",
         f"Singletons: {_printed('singletons', ',')}, against {HUMANS.singletons:,} (Table 1). Of "

@@ -13,13 +13,19 @@ from tokenlaws_book.studies.local_attention import falls
 THREE = "03_bpe_emergence"
 
 
+def _shallow(arm: str) -> Any:
+    return lineup.arm(model_entropy.joined(records.load(FOUR)), arm).loc[100]
+
+
 def _data() -> str:
     given = records.load(FOUR).about["parameters"]
-    tokens = given["steps"] * given["batch_size"] * given["context"]
+    millions = given["batch_size"] * given["context"] / 1e6
+    longer = _shallow(lineup.LONGER).steps * millions
     return (
-        f"The paper's model, trained on IMDB's train split for {tokens / 1e6:.0f} million tokens "
-        f"at each depth, with two seeds, and scored on {given['held_out']:,} test reviews; and "
-        "trained on 1,000 reviews until it overfits"
+        f"The paper's model, trained on IMDB's train split for {given['steps'] * millions:.0f} "
+        f"million tokens at each depth, with two seeds, and again for {longer:.0f} million at 100 "
+        f"merges, and scored on {given['held_out']:,} test reviews; and trained on 1,000 reviews "
+        "until it overfits"
     )
 
 
@@ -62,8 +68,8 @@ def b7() -> Finding:
         f"{deep.kneser_ney:.2f}.",
         _data(),
         "Passes if the ratio falls at each step, from within 25% of 3 to within 10% of 1, under "
-        "the classic rule. The settings are the corpus's size, three readings of the prediction, "
-        f"and held-out or generated text. {SCHEME}",
+        "the classic rule. The settings are the corpus's size, the shallowest model's training, "
+        f"three readings of the prediction, and held-out or generated text. {SCHEME}",
         link=f"{FOUR}#figure-6",
         earlier=_earlier(UNBROKEN, judge(outcomes(test, [RULE], DEPTHS, earlier=True))),
         **judge(found, f"{SETTING}, for "),
@@ -138,7 +144,7 @@ def b9() -> Finding:
             "attention measured by its weights, as in Fig. 7, and pooled over heads"
         )
     pooled = local_attention.pooled(local_attention.trained(run))
-    shallow = lineup.arm(model_entropy.joined(records.load(FOUR))).loc[100]
+    shallow, longer = _shallow(lineup.MAIN), _shallow(lineup.LONGER)
     return Finding(
         "The mean and variance of local attention fall with depth",
         "Histograms of the “local normalised off-diagonal elements”, pooled over heads (Fig. 7).",
@@ -146,11 +152,13 @@ def b9() -> Finding:
         f"and the variance {_series(pooled.variance, 4)}. Even attention has a mean of "
         f"{run['uniform']['mean'][0]:.3f}. {tally(found)} The size of the raw scores falls in "
         f"{found.passed[raw].sum()} of its {raw.sum()}. The gate is narrow at 100 merges, where "
-        f"the loss is {shallow.loss:.3f} and the 5-gram's {shallow.windowed:.3f}.",
+        f"the loss is {shallow.loss:.3f} and the 5-gram's {shallow.windowed:.3f}. Trained "
+        f"longer, that model reaches {longer.loss:.3f}, and makes settings of its own.",
         _data(),
         "Passes if both fall at each step, by more than the margins. The settings are the corpus's "
-        "size, the classic rule or merges across spaces, and the weights within 1, 5 or 16 tokens, "
-        f"the weights at equal text or the size of the raw scores. {SCHEME}",
+        "size, the shallowest model's training, the classic rule or merges across spaces, and the "
+        "weights within 1, 5 or 16 tokens, the weights at equal text or the size of the raw "
+        f"scores. {SCHEME}",
         link=f"{FIVE}#trends",
         earlier=_earlier(
             f"Both had to fall in every head too. {UNBROKEN}",
@@ -196,8 +204,9 @@ def b10() -> Finding:
         f"{neighbours.main(run, 'information').tokens.max() / 1e6:.1f} million tokens at each "
         "depth",
         "Passes if the dependence falls at each step. The settings are the corpus's size, the "
-        "classic rule or merges across spaces, and four measures: the information in one neighbour "
-        f"or in the whole context, each in nats or as a share of a token's entropy. {SCHEME}",
+        "shallowest model's training, the classic rule or merges across spaces, and four measures: "
+        "the information in one neighbour or in the whole context, each in nats or as a share of a "
+        f"token's entropy. {SCHEME}",
         link=f"{FIVE}#information",
         earlier=_earlier(
             "Both measures had to fall in nats, and shares did not count. We wrote that rule after "

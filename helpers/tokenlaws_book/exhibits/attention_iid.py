@@ -16,7 +16,7 @@ from tokenlaws_book.studies import (
     neighbours,
     twins,
 )
-from tokenlaws_book.studies.lineup import MAIN, PUBLIC, REPEAT, SMALL, arm
+from tokenlaws_book.studies.lineup import LONGER, MAIN, PUBLIC, REPEAT, SMALL, arm
 from tokenlaws_book.studies.local_attention import HEADINGS, pooled, trained
 
 exhibits = Exhibits()
@@ -100,12 +100,14 @@ def figure_7(run: Record) -> list[Axes] | None:
 @exhibits.text()
 def figure_7_said(run: Record) -> str:
     weight, smaller = (pooled(trained(run), what) for what in ("weight", "smaller"))
-    mean, again = weight["mean"], pooled(trained(run, arm=REPEAT))["mean"]
+    mean, again, longer = (pooled(trained(run, arm=a))["mean"] for a in (MAIN, REPEAT, LONGER))
     return f"""
 The mean local weight is **{mean[100]:.3f}** at 100 merges, **{mean[1000]:.3f}** at 1,000 and
 **{mean[10_000]:.3f}** at 10,000. A second seed moves none by more than
 {(mean - again).abs().max():.3f}. The variance goes {weight.variance[100]:.3f},
-{weight.variance[1000]:.3f}, {weight.variance[10_000]:.3f}. So both fall at each step.
+{weight.variance[1000]:.3f}, {weight.variance[10_000]:.3f}. So both fall at each step. When the
+shallowest model is trained longer, until it clearly beats the 5-gram, its mean is
+{longer[100]:.3f}.
 
 The matrix is not becoming diagonal, though. Eq. 23 asks for most local scores to be far smaller
 in size than the diagonal one. The share that are smaller at all is {smaller["mean"][100]:.0%} at
@@ -159,8 +161,8 @@ def trends_said(run: Record) -> str:
     return f"""
 The pooled fall in the weights is robust. Mean and variance both fall in
 **{(weights["mean"] & weights.variance).sum()} of {len(weights)}** settings: with each cutoff, seed,
-boundary rule and size of corpus, and at equal text. That is the main thing that the paper's Fig. 7
-shows. On the whole train split, both fall at each step in at most
+length of training, boundary rule and size of corpus, and at equal text. That is the main thing that
+the paper's Fig. 7 shows. On the whole train split, both fall at each step in at most
 **{whole.heads.max()} of {whole.all_heads.max()}** heads. The models of 1,000 reviews come nearer,
 with up to {found.heads.max()}, and only there do the raw scores shrink.
 """

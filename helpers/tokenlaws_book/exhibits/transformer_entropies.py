@@ -8,7 +8,7 @@ from tokenlaws_book.exhibits import Exhibits
 from tokenlaws_book.plots import model_entropy as draw
 from tokenlaws_book.records import Record
 from tokenlaws_book.studies import lineup, model_entropy
-from tokenlaws_book.studies.lineup import MAIN, PUBLIC, REPEAT, SMALL, arm
+from tokenlaws_book.studies.lineup import LONGER, MAIN, PUBLIC, REPEAT, SMALL, arm
 from tokenlaws_book.studies.model_entropy import HEADINGS, READINGS, joined, through_training
 
 exhibits = Exhibits()
@@ -72,6 +72,20 @@ windows, the deepest beats the 5-gram by {lead[10_000]:.2f} nats, the middle one
 {(one.loss - one.kneser_ney)[100]:.3f} behind the 5-gram on unbroken text. A second seed moves its
 loss by {abs(one.loss - two.loss)[100]:.4f}, and no loss by more than
 {(one.loss - two.loss).abs().max():.3f}.
+"""
+
+
+@exhibits.text()
+def longer_said(run: Record) -> str:
+    rows = model_entropy.ratios(joined(run))
+    main, longer = (arm(rows, name).loc[100] for name in (MAIN, LONGER))
+    return f"""
+So we trained the shallowest afresh, for {longer.steps:,.0f} steps, in which it still reads less
+text than the other two. It beats the 5-gram by {longer.lead_over_windowed:.3f} ±
+{longer.lead_over_windowed_margin:.3f} nats in the same windows, and by
+**{longer.lead_over_kneser_ney:.3f} ± {longer.lead_over_kneser_ney_margin:.3f}** on unbroken text.
+These margins pair the two losses by document. The first ratio of the next section moves from
+{main.corpus_eq17_stable:.2f} to {longer.corpus_eq17_stable:.2f}.
 """
 
 

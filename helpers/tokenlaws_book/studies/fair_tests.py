@@ -15,11 +15,12 @@ from tokenlaws.support import seeds
 from tokenlaws.support.errors import check_integer
 from tokenlaws_book.records import Record
 from tokenlaws_book.studies import emulated, variations
-from tokenlaws_book.studies.variations import RULE, SORTED, UNRESTRICTED
+from tokenlaws_book.studies.variations import RULE
 
 # The recorded controls.
 OTHER_SUBJECTS = ["film reviews", "newsgroups", "news", "speeches"]
 CONTROLS = [*OTHER_SUBJECTS, "closed list"]
+SORTED = variations.SECOND_RUN  # its released name
 LEAST_R, QUICKENING, MANY, NEAR = 0.99, 0.01, 0.2, 0.05
 KINDS = ["markup", "own_subject", "other_subjects", "non_words"]
 HEADINGS = variations.HEADINGS | {"markup": "Markup", "own_subject": "Words of the subject"}
@@ -199,7 +200,7 @@ def causes(run: Record, names: Iterable[str]) -> pd.DataFrame:
 
     ``once`` is the singletons' part of a clear excess of types, and ``driven`` that it is over
     half. The other columns are those of :func:`excess`, with its size as ``sorted``, and are empty
-    for an arm that has no ``kinds``. Unrestricted sampling then takes those of its second run.
+    for an arm that has no ``kinds``.
     """
     rows, have = {}, set(run["kinds"].arm)
     for name in names:
@@ -209,8 +210,8 @@ def causes(run: Record, names: Iterable[str]) -> pd.DataFrame:
         clear = extra > np.hypot(ours.types_margin, theirs.types_margin)
         once = (ours.singletons - theirs.singletons) / extra if clear else np.nan
         rows[name] = {"tokens": ours.tokens, "ratio": ours.types / theirs.types, "once": once}
-        if (source := SORTED if name == UNRESTRICTED and name not in have else name) in have:
-            kinds = excess(run, [source]).rename(columns={"tokens": "sorted"}).loc[source]
+        if name in have:
+            kinds = excess(run, [name]).rename(columns={"tokens": "sorted"}).loc[name]
             rows[name] |= kinds.to_dict()
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("arm")
     table = table.reindex(columns=["tokens", "ratio", "once", *KINDS, *_SHARES])

@@ -12,7 +12,7 @@ import pandas as pd
 
 from tokenlaws_book.records import Record
 from tokenlaws_book.studies.growth_rows import Curve, Row, published, recovered
-from tokenlaws_book.studies.variations import POOLED, PROMPTS, RULE, SORTED, UNRESTRICTED
+from tokenlaws_book.studies.variations import POOLED, PROMPTS, RULE, SECOND_RUN, UNRESTRICTED
 
 CANDIDATES = [UNRESTRICTED, "temperature 0.95", "temperature 0.9", "temperature 0.85"]
 CANDIDATES += ["temperature 0.8", "nucleus 0.95", "nucleus 0.9", "top-k 50", "greedy"]
@@ -200,7 +200,7 @@ def check(run: Record) -> pd.DataFrame:
     targets = {name: (pool[name].row, _length(run, name)) for name in pool if name in texts}
     longest = max(row.tokens for row, _ in targets.values())
     targets |= {name: (curve.upto(longest).row, 1.0) for name, curve in abstracts(run).items()}
-    pool[UNRESTRICTED], rows = arm(run, SORTED), {}
+    pool[UNRESTRICTED], rows = arm(run, SECOND_RUN), {}
     for name, (row, length) in targets.items():
         samples = {key: curve.upto(row.tokens / FACTOR) for key, curve in pool.items()}
         found = _against(run, samples, row.printed(), length, tests[tests.text != name])

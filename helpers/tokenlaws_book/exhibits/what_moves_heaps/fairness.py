@@ -12,8 +12,8 @@ from tokenlaws_book.exhibits.what_moves_heaps._shared import (
 )
 from tokenlaws_book.records import Record
 from tokenlaws_book.studies import fair_tests, which_decoding
-from tokenlaws_book.studies.fair_tests import CONTROLS, HEADINGS, KINDS, SORTED
-from tokenlaws_book.studies.variations import DECODINGS, LADDER
+from tokenlaws_book.studies.fair_tests import CONTROLS, HEADINGS, KINDS
+from tokenlaws_book.studies.variations import DECODINGS, LADDER, UNRESTRICTED
 
 JUDGED = 128_000
 """The tests of r and of a steady slope have no margin, and were set at this many words."""
@@ -22,7 +22,7 @@ _HEADINGS = HEADINGS | {"further": "Its extra fall", "steeper": "β above the or
 _HEADINGS |= {"richest": "More words than any human text"}
 
 _tested = either([*DECODINGS, *CONTROLS], every)
-_sorted = either([SORTED, *CONTROLS], every)
+_sorted = either([UNRESTRICTED, *CONTROLS], every)
 _examined = either([*DECODINGS, *LADDER], generated)
 
 
@@ -106,17 +106,16 @@ def singletons(run: Record) -> pd.DataFrame:
 @exhibits.text()
 def singletons_said(run: Record) -> str:
     kinds = fair_tests.excess(run, _sorted(run))
-    ours, examples = kinds.loc[SORTED], run["arms"].set_index("arm").examples["unrestricted"]
+    ours, examples = kinds.loc[UNRESTRICTED], run["arms"].set_index("arm").examples[UNRESTRICTED]
     return f"""
 Of GPT-Neo's extra singletons, **{ours.share:.0%} ± {ours.share_margin:.0%}** are non-words, against
 at most {kinds.share[CONTROLS].max():.0%} for a control. That is clearly over a fifth, so the paper
 is right that many are not words. But most are not inventions: the largest part of the excess is the
 subject's own words, numbers and compounds. For the human controls it is words of other subjects, as
-it should be. The model's row, *{SORTED}*, is a second run of unrestricted sampling, in 16-bit
-integer arithmetic.
+it should be.
 
-Here are some of the model's singletons that no abstract has, drawn at random from the recorded arm
-*unrestricted*: *{quote(", ".join(examples.split()))}*.
+Here are some of the model's singletons that no abstract has, drawn at random:
+*{quote(", ".join(examples.split()))}*.
 """
 
 
@@ -158,7 +157,7 @@ def taylor(run: Record) -> pd.DataFrame:
 @exhibits.text()
 def taylor_said(run: Record) -> str:
     rows = fair_tests.paired_bursts(run, JUDGED)
-    sides = rows.side[rows.index.isin([*which_decoding.CANDIDATES, SORTED])]
+    sides = rows.side[rows.index.isin(which_decoding.CANDIDATES)]
     more, level, less = ("; ".join(sides.index[sides == side]) or "none" for side in (1, 0, -1))
     return f"""
 Shuffled, every text is within {(rows.shuffled - 0.5).abs().max():.3f} of 0.5, and the closed list

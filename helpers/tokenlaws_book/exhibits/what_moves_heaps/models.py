@@ -16,7 +16,7 @@ from tokenlaws_book.exhibits.what_moves_heaps._shared import (
 from tokenlaws_book.records import Record
 from tokenlaws_book.studies import emulated, variations
 from tokenlaws_book.studies.fair_tests import HEADINGS
-from tokenlaws_book.studies.variations import CHAT, LADDER
+from tokenlaws_book.studies.variations import CHAT, LADDER, SECOND_RUN, UNRESTRICTED
 
 _RUNGS = [*LADDER, "unrestricted"]  # the last is GPT-Neo 125M
 _PROMPTS = ["unrestricted", "20-word prompt", "cleaned prompt"]
@@ -92,13 +92,21 @@ our largest model still has {large.types / people.types:.1f} times the human voc
 
 @exhibits.text()
 def precision_said(run: Record) -> str:
-    checks = variations.compare(run, ["pythia-70m", "pythia-70m, float32"])
-    exact, rounded = checks.loc["pythia-70m, float32"], checks.loc["pythia-70m"]
+    def both(*arms: str) -> str:
+        one, two = variations.compare(run, arms).loc[list(arms)].itertuples()
+        kinds = run["arms"].set_index("arm").precision[list(arms)]
+        return (
+            f"in `{'` and `'.join(kinds)}`, at {one.tokens:,} words: β is {one.beta:.3f} ± "
+            f"{one.beta_margin:.3f} and {two.beta:.3f} ± {two.beta_margin:.3f}, with "
+            f"{one.types:,.0f} ± {one.types_margin:,.0f} and {two.types:,.0f} ± "
+            f"{two.types_margin:,.0f} distinct words"
+        )
+
     return f"""
-As a check, the smallest model was run again wholly in 32 bits. At {exact.tokens:,} words that gives
-β = {exact.beta:.3f} ± {exact.beta_margin:.3f} and {exact.types:,.0f} ± {exact.types_margin:,.0f}
-distinct words, against {rounded.beta:.3f} ± {rounded.beta_margin:.3f} and {rounded.types:,.0f} ±
-{rounded.types_margin:,.0f}.
+As a check, two models were each run in two precisions.
+
+- Pythia 70M {both("pythia-70m, float32", "pythia-70m")}.
+- GPT-Neo {both(UNRESTRICTED, SECOND_RUN)}.
 """
 
 

@@ -73,7 +73,8 @@ def drift(run: Record) -> list[Axes]:
 
 @exhibits.table(
     "The rule, tried on rows whose source we know. Each candidate gives at most a thirtieth as "
-    "much text. The last two columns are the choices of simpler rules.",
+    "much text. The last two columns are the choices of simpler rules. Only unrestricted sampling "
+    "has a second run, so each other true candidate is a part of its row's own text.",
     finding="The rule finds each known decoding, but it can also fit one to human text.",
     on=_on,
     live=False,
@@ -103,8 +104,8 @@ rule as it was. So it can exclude a decoding, but a fit is no proof.
     "Each decoding's vocabulary over that of the curve behind Table 1. Grey is the worst error of "
     "recovering a curve that we know.",
     "A line for each decoding against the number of words, and a narrowing grey band round 1.",
-    finding="The mildest restrictions end near the curve behind Table 1, and are still rising. "
-    "Unrestricted sampling ends far above it.",
+    finding="Nucleus 0.95 levels off on the curve behind Table 1. Temperature 0.95 passes through "
+    "it, and unrestricted sampling ends far above.",
     on=_on,
     live=False,
 )
@@ -127,7 +128,7 @@ def behind_table_one(run: Record) -> Axes:
 @exhibits.table(
     "How far each decoding is from Table 1 where its own text ends, with the margins. The "
     "singletons' share is in points.",
-    finding="Table 1 leaves a mild restriction, and does not say which.",
+    finding="Nucleus 0.95 alone fits Table 1, but three other mild restrictions are possible.",
     on=_on,
     live=False,
     headings=_HEADINGS | {"vocabulary": "Vocabulary", "verdict": "Verdict"},
@@ -175,10 +176,15 @@ def carried_up(run: Record) -> pd.DataFrame:
 def table_one_said(run: Record) -> str:
     found = study.judge(run).sort_values("distance")
     fit, possible = (found.index[found.verdict == v] for v in (study.FITS, study.POSSIBLE))
+    off = np.expm1(found.vocabulary)
     return f"""
-Inside all three margins: **{_named(fit)}**. Possible, with other prompts: {_named(possible)}. The
-margins are wider than the differences among the nearest, so the data do not name one decoding.
-Unrestricted sampling has {np.expm1(found.vocabulary[UNRESTRICTED]):.0%} too many words.
+Inside all three margins: **{_named(fit)}**. Possible, with other prompts: {_named(possible)}.
+Unrestricted sampling has {off[UNRESTRICTED]:.0%} too many words.
+
+That makes a best guess, and does not name the decoding. Only the vocabulary tells the nearest
+apart, and the paper's other abstracts could move it. Temperatures of 0.9 and 0.95 miss on either
+side, by {off["temperature 0.9"]:+.0%} and {off["temperature 0.95"]:+.0%}, so one between them might
+fit as well.
 
 As a control, the same step carries our abstracts' share of singletons up to
 {study.human_share(run):.1%}, where the paper's human row has {HUMANS.share:.1%}.
