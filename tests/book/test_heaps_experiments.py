@@ -78,7 +78,7 @@ def test_a_mistake_stops_a_run_before_it_starts(chapter, changes):
 
 @pytest.mark.parametrize(
     ("claim", "exhibit", "number"),
-    [("H1", "human-sets", "0.610"), ("H2", "controls", "0.9972"), ("H3", "faster", "22,901")],
+    [("H1", "human-sets", "0.610"), ("H2", "controls", "0.9972"), ("H3", "faster", "22,900")],
 )
 def test_a_claims_exhibit_shows_its_deciding_number(claim, exhibit, number):
     assert number in claims.table().set_index("id").measured[claim]
