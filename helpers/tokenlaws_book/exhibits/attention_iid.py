@@ -106,7 +106,7 @@ The mean local weight is **{mean[100]:.3f}** at 100 merges, **{mean[1000]:.3f}**
 **{mean[10_000]:.3f}** at 10,000. A second seed moves none by more than
 {(mean - again).abs().max():.3f}. The variance goes {weight.variance[100]:.3f},
 {weight.variance[1000]:.3f}, {weight.variance[10_000]:.3f}. So both fall at each step. When the
-shallowest model is trained longer, until it clearly beats the 5-gram, its mean is
+shallowest model is trained longer, and clearly beats the 5-gram, its mean is
 {longer[100]:.3f}.
 
 The matrix is not becoming diagonal, though. Eq. 23 asks for most local scores to be far smaller
