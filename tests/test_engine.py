@@ -172,3 +172,10 @@ def test_out_of_memory_halves_the_batch_and_changes_no_text(message):
     room = 0
     with pytest.raises(MemoryError, match="one document at a time"):
         engine.run(mixed_rows(), Decoding(), batch_size=4)
+
+
+def test_min_p_equals_the_transformers_processor():
+    logits = 3 * torch.randn(20, 500, generator=torch.manual_seed(0))
+    expected = transformers.MinPLogitsWarper(0.1)(None, logits / 1.5).softmax(-1)
+    weights = distribution(logits, Decoding(1.5, min_p=0.1))
+    assert torch.allclose(weights / weights.sum(-1, keepdim=True), expected, atol=1e-6)

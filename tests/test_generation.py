@@ -251,3 +251,14 @@ def test_bad_input(model):
     for call in (lambda: emulate([], model), lambda: emulate([" "], model), lambda: Decoding(-1)):
         with pytest.raises(InputError):
             call()
+
+
+def test_padding_equals_generate_on_a_prompt_padded_on_the_right(model, speeches):
+    network, tokenizer = _pretrained.load(str(model), "")
+    written = emulate(speeches[:1], model, Decoding(0), padding=3, precision="float32").table()
+    given = tokenizer(written.prompt[0]).input_ids + [tokenizer.eos_token_id] * 3
+    ids = torch.tensor([given])
+    expected = network.generate(
+        ids, attention_mask=torch.ones_like(ids), max_length=written.budget[0], do_sample=False
+    )
+    assert written.text[0] == _pretrained.decode(tokenizer, expected[0].tolist())

@@ -26,6 +26,11 @@ class Folders:
         self.settings, self.root = settings, cache.folder("generated")
         self.deciding = asdict(settings)
         del self.deciding["batch_size"]
+        # An option that is not used is no part of the key, so text from before it is still found.
+        if not settings.decoding.min_p:
+            del self.deciding["decoding"]["min_p"]
+        if not settings.padding:
+            del self.deciding["padding"]
         if settings.instruction is None:
             del self.deciding["instruction"]
         elif reasons:  # shards of such a model that lack this have its reasoning in their text

@@ -35,6 +35,7 @@ class Settings:
     shard_size: int
     batch_size: int
     instruction: str | None = None
+    padding: int = 0
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,9 @@ def _drafts(
                 f"the model's context of {context:,}. Shorten it."
             )
         room = min(limit, context - start) if context else limit
-        budget, given = min(bucketed, room), hidden if instruction else hidden + ids
+        padding = [tokenizer.eos_token_id] * min(settings.padding, room - len(ids) - 1)
+        budget = min(bucketed + len(padding), room)
+        given = hidden if instruction else hidden + ids + padding
         row = Row(given, start + budget, np.pad(draws, (start, 0)), ends, source=source)
         drafts.append(_Draft(row, opening, len(given), start, original, budget, room))
     return drafts

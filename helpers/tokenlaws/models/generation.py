@@ -17,7 +17,7 @@ from tokenlaws.models._loss import Loss, loss
 from tokenlaws.models._prompts import EXAMPLE, check_options, prompt, reasons
 from tokenlaws.models._sampling import Decoding
 from tokenlaws.support import progress, stored
-from tokenlaws.support.errors import InputError, check_documents
+from tokenlaws.support.errors import InputError, check_documents, check_integer
 
 __all__ = ["Decoding", "Emulation", "Loss", "emulate", "loss", "prompt"]
 
@@ -75,6 +75,7 @@ def emulate(
     *,
     prompt_words: int = 5,
     clean_prompts: bool = False,
+    padding: int = 0,
     bucket: int = 16,
     max_tokens: int = 1024,
     precision: str = "auto",
@@ -97,6 +98,8 @@ def emulate(
             model are ignored.
         prompt_words: How many opening words the model is given.
         clean_prompts: Lower-case the prompt and delete its punctuation first.
+        padding: Put this many end-of-text tokens after each prompt, where the model can see them,
+            and add them to the budget. This reproduces a mistake: padding a batch on the right.
         bucket: A document's budget is its original's length in model tokens, prompt included,
             rounded up to a multiple of this.
         max_tokens: The largest budget. The model's context bounds it too.
@@ -133,6 +136,9 @@ def emulate(
     check_documents(docs)
     sizes = {"prompt_words": prompt_words, "bucket": bucket, "shard_size": shard_size}
     check_options(instruction, max_tokens, seed, batch_size=batch_size, **sizes)
+    check_integer("padding", padding, 0, 100_000)
+    if padding and (server or instruction):
+        raise InputError("Only a bare prompt to a model on this machine can be padded.")
     if server is not None:
         if scheduler or precision != "auto":
             raise InputError("A server has its own precision and workers. Give it neither.")
@@ -160,7 +166,7 @@ def emulate(
         settings = _shards.Settings(
             model, revision, decoding or Decoding(), int(prompt_words), bool(clean_prompts),
             int(bucket), int(max_tokens), chosen, int(seed), int(shard_size), int(batch_size),
-            instruction,
+            instruction, int(padding),
         )  # fmt: skip
         folders = Folders(settings, reasons(template))
         paths: list[Path] = []
