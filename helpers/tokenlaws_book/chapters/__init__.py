@@ -1,0 +1,1 @@
+"""One folder for each chapter, with its experiment, analysis, figures, text and records."""

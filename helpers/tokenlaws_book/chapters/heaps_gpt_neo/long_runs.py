@@ -1,0 +1,140 @@
+"""Millions of words from GPT-Neo 125M, with and without padded prompts, a part at a time.
+
+``python -m tokenlaws_book.chapters.heaps_gpt_neo.long_runs`` carries every run on until it is
+complete. After each part it rewrites two files in ``long_runs/``: the run's record, and a tally
+with a hash and a count for each distinct word. The tally is all that the next part needs, so once
+both are committed any machine can go on. It is deleted when the run has all its words.
+
+The rule, fixed before any of these runs
+----------------------------------------
+The idea under test is that the paper's prompts were padded on the right with end-of-text tokens.
+Table 1's row for GPT-Neo 125M implies these counts, when its column "r" is read as R²:
+
+=========  ==============  ==========
+Words      Distinct words  Singletons
+=========  ==============  ==========
+1,000,000  69,000          48,700
+4,000,000  195,000         145,000
+8,000,000  335,000         257,000
+=========  ==============  ==========
+
+A run fits at a size if its distinct words are within 10% of these, and its singletons within 20%.
+On texts whose whole curve is known, inferring a curve from one row erred by up to 2.5% and 14% over
+such steps. The rest of each margin allows for sampling, and for prompts that are not the paper's.
+
+The padded run with the nearest number of distinct words at a million goes on to eight million. The
+idea is refuted if that run misses at any of the three sizes, or if its decoding fits at a million
+words without padding too. The length of the documents is reported and not judged, because the paper
+does not give its buckets. A pilot of 256,000 words with top-k 50 was known when this was written.
+"""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tokenlaws import corpora, words
+from tokenlaws.models import generation
+from tokenlaws.support import cache
+from tokenlaws_book import provenance, records
+
+FOLDER = Path(__file__).with_suffix("")
+RULE = "delete_punctuation"
+CORPORA = ("ohsumed", "pubmed_cohen2006", "pubmed_bacteria_lowercase")
+PART = 500  # prompts
+PADDING = 4  # end-of-text tokens
+MILLION, LONGEST = 1_000_000, 8_000_000
+RUNS = {
+    "padded, top-k 50": (generation.Decoding(top_k=50), PADDING),
+    "temperature 0.9, top-k 50": (generation.Decoding(0.9, top_k=50), 0),
+    "padded, temperature 0.9, top-k 50": (generation.Decoding(0.9, top_k=50), PADDING),
+    "padded, unrestricted": (generation.Decoding(), PADDING),
+}
+
+
+def repeats_prompt(prompts: list[str], continuations: list[str]) -> float:
+    """The share of continuations that use the longest word of their prompt."""
+    pairs = zip(prompts, continuations, strict=True)
+    return float(
+        np.mean(
+            [
+                max(words.split(prompt, RULE), key=len, default="") in words.split(text, RULE)
+                for prompt, text in pairs
+            ]
+        )
+    )
+
+
+def hashed(counts: pd.Series) -> pd.Series:
+    """The counts by a 64-bit hash of each word, which is the same on every machine."""
+    return counts.set_axis(pd.util.hash_array(counts.index.to_numpy(object)))
+
+
+def measure(
+    written: pd.DataFrame, originals: list[str], tally: pd.Series
+) -> tuple[dict[str, float], pd.Series]:
+    """A part's row of the record, and the tally with the part's words added."""
+    prompts = list(written.prompt)
+    continuations = [row.text.removeprefix(row.prompt) for row in written.itertuples()]
+    counts = hashed(words.count(list(written.text), RULE))
+    apart = hashed(
+        words.count([" ".join(pair) for pair in zip(prompts, continuations, strict=True)], RULE)
+    )
+    new = counts.index.difference(tally.index)
+    tally = tally.add(counts, fill_value=0).astype("int64")
+    row = {
+        "documents": len(written),
+        "words": counts.sum(),
+        "human_words": words.count(originals, RULE).sum(),
+        # A new document opens without a space, so its first word sticks to the prompt's last.
+        "new_joined_words": len(new.difference(apart.index)),
+        "repeats_prompt": repeats_prompt(prompts, continuations),
+        "repeats_other_prompt": repeats_prompt(prompts[1:], continuations[:-1]),
+        "tokens": tally.sum(),
+        "types": len(tally),
+        "singletons": (tally == 1).sum(),
+    }
+    return row, tally
+
+
+def carry_on(name: str, abstracts: list[corpora.Corpus], target: int) -> None:
+    """Add parts to a run until it has ``target`` words."""
+    decoding, padding = RUNS[name]
+    path = FOLDER / ("".join(c if c.isalnum() else "_" for c in name) + ".json")
+    tally_path = path.with_suffix(".parquet")
+    rows = records.read(path)["parts"].to_dict("records") if path.exists() else []
+    docs = [doc for corpus in abstracts for doc in corpus]
+    while not rows or rows[-1]["tokens"] < target:
+        clock = provenance.start()
+        tally = pd.Series(index=pd.Index([], dtype="uint64"), dtype="int64")
+        if rows:
+            tally = pd.read_parquet(tally_path)["count"]
+        originals = docs[len(rows) * PART :][:PART]
+        written = generation.emulate(originals, decoding=decoding, padding=padding, seed=len(rows))
+        row, tally = measure(written.table(), originals, tally)
+        made = provenance.since(clock)
+        origin = {key: written.settings[key] for key in ("revision", "precision")}
+        origin |= {key: made.get(key) for key in ("commit", "hardware")}
+        rows.append({"arm": name, **row, "cpu_seconds": written.cpu_seconds, **origin})
+        about = {
+            "chapter": "06_heaps_gpt_neo",
+            "parameters": {"profile": "recorded", "padding": padding, **asdict(decoding)},
+            "corpora": {corpus.label: corpus.fingerprint for corpus in abstracts},
+        }
+        with cache.atomic(tally_path) as draft:
+            tally.to_frame("count").to_parquet(draft, compression="zstd", use_dictionary=False)
+        records.write(records.Record(about | made, {}, {"parts": pd.DataFrame(rows)}), path)
+        print(f"{name}: {row['tokens']:,} words, {row['types']:,} distinct", file=sys.stderr)
+
+
+def main() -> None:
+    """Take every run to a million words."""
+    abstracts = [corpora.load(name, limit=MILLION, seed=0) for name in CORPORA]
+    for name in RUNS:
+        carry_on(name, abstracts, MILLION)
+
+
+if __name__ == "__main__":
+    main()
