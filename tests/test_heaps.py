@@ -1,5 +1,3 @@
-import re
-import warnings
 from collections import Counter
 from itertools import chain, combinations
 
@@ -33,10 +31,9 @@ def test_growth_equals_counting_by_hand(docs):
     assert heaps.growth(" ".join(doc) for doc in docs).values.tolist() == expected
 
 
-@pytest.mark.filterwarnings("ignore:The default cleaning")
 def test_the_papers_cleaning_and_table():
     docs = ["T-cell counts, in the T-cell lab.", "Too short to be kept", "a b c d e f g", "a " * 8]
-    row = heaps.summary(docs)
+    row = heaps.summary(heaps.paper_cleaning(docs))
     assert [row[k] for k in ("documents", "tokens", "types", "singletons")] == [3, 21, 12, 10]
     assert row["mean_length"] == 7
 
@@ -49,11 +46,10 @@ def test_fit_recovers_an_exact_law():
     assert heaps.local_slope(curve).slope.to_numpy() == pytest.approx(0.64)
 
 
-@pytest.mark.filterwarnings("ignore:The default cleaning")
 def test_one_long_book_gives_a_curve(speeches):
     book, parts = (
         heaps.growth([" ".join(speeches)], "delete_punctuation"),
-        heaps.growth(words.encode(speeches, min_words=1)),
+        heaps.growth(words.encode(speeches, "delete_punctuation")),
     )
     assert book.iloc[-1].tolist() == parts.iloc[-1].tolist()
     assert np.isnan(heaps.fit(book).beta_margin)  # its passages are not independent
@@ -118,8 +114,8 @@ def test_a_fits_margin_holds_its_coverage_where_the_papers_bound_does_not():
         assert (off < fits[f"{name}_margin"]).mean() >= 0.9
         assert fits[f"{name}_margin"].median() < 3 * fits[name].std()
         assert (off < fits[f"{name}_bound"]).mean() < 0.4
-    table = heaps.summary(source(0, 100))  # the paper's table has the paper's bound
-    assert table["beta_margin"] == fits.beta_bound[0]
+    table = heaps.summary(source(0, 100))
+    assert (table["beta_margin"], table["beta_bound"]) == (fits.beta_margin[0], fits.beta_bound[0])
 
 
 def test_long_documents_are_halved_whole():
@@ -139,7 +135,7 @@ def test_results_name_their_word_rule(speeches):
     tables = heaps.estimate(docs, splits=2, rule="letters"), heaps.orderings(docs, 2, 0, "letters")
     assert {t.attrs["rule"] for t in (curve, heaps.local_slope(curve), *tables)} == {"letters"}
     assert heaps.fit(curve).rule == "letters"
-    assert heaps.growth(["one two three four five six"]).attrs["rule"] == "delete_punctuation"
+    assert heaps.growth(["one two three four five six"]).attrs["rule"] == "words"
 
 
 def test_documents_serve_where_counts_or_an_encoded_corpus_do():
@@ -155,7 +151,7 @@ def test_documents_serve_where_counts_or_an_encoded_corpus_do():
 @pytest.mark.slow
 def test_the_pubmed_sets_match_an_independent_count(data):
     names = ("ohsumed", "pubmed_cohen2006", "pubmed_bacteria_lowercase")
-    row = heaps.summary(words.encode(chain(*map(corpora.stream, names)), "ascii"))
+    row = heaps.summary(heaps.paper_cleaning(chain(*map(corpora.stream, names)), "ascii"))
     assert (row["tokens"], row["types"]) == pytest.approx((24_039_043, 327_489), rel=0.002)
 
 
@@ -175,25 +171,22 @@ def test_a_curve_may_start_at_the_origin():
             heaps.fit(broken)
 
 
-def test_the_default_cleaning_says_what_it_left_out():
-    lines = ["The tide came in--and went out again at", "dusk.", "Who saw?", "a b c d e f"]
-    with pytest.warns(UserWarning, match="left out 4 of 18 words: it dropped 2 doc") as caught:
-        assert heaps.growth(iter(lines)).tokens.tolist() == [8, 14]
-    assert caught[0].filename == __file__
-    with warnings.catch_warnings(action="error"):
-        heaps.growth(lines[-1:])
-        whole = heaps.growth(lines, rule="words").iloc[-1]
-    assert (whole.tokens, whole.types) == (18, len(words.count(lines)))
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("lines", "tokens"),
+    [(["The tide came in--and went out at", "dusk.", "Who saw?"], 11), (["我们喜欢音乐。"], 3)],
+)
+def test_every_function_finds_the_same_words_by_default(lines, tokens):
+    docs = lines * 10
+    types = len(words.count(docs))
+    assert words.count(docs).sum() == len(words.split(" ".join(docs))) == 10 * tokens
+    assert len(words.encode(docs).vocabulary) == heaps.spectrum(docs).types.sum() == types
+    assert heaps.growth(iter(docs)).types.iloc[-1] == types
+    assert heaps.predict(docs, 10 * tokens).types.item() == types
 
 
-@pytest.mark.filterwarnings("ignore:This text is written without spaces")
 @pytest.mark.parametrize("measure", [heaps.growth, heaps.summary, heaps.orderings, heaps.estimate])
-def test_the_advice_on_unspaced_text_works(measure):
-    docs = [f"山の上で{chr(0x4E00 + n)}という古い本を読みました。" for n in range(12)]
-    with pytest.raises(InputError) as refusal:
-        measure(docs)
-    advised = re.search(r"rule='(\w+)' if it has no spaces", str(refusal.value))[1]
-    assert len(measure(docs, rule=advised))
+def test_an_encoded_corpus_keeps_its_rule(measure):
     with pytest.raises(InputError, match="already cut"):
         measure(source(0), rule="words")
 

@@ -65,7 +65,7 @@ def test_text_without_spaces():
     text = "此開卷第一回也，GPT 作者"
     assert words.split(text, "characters") == [*"此開卷第一回也", "gpt", *"作者"]
     with pytest.warns(UserWarning, match="without spaces"):
-        words.count([text])
+        words.count([text], "words")
 
 
 def test_counts_are_ordered_and_agree_with_the_encoding(speeches):
@@ -157,7 +157,7 @@ def test_one_long_line_needs_little_more_than_its_ids(monkeypatch, repeated, rul
 )
 def test_unicode_finds_words_where_the_usual_rule_fails(text, expected):
     assert words.rule_for([text]) == "unicode"
-    assert words.split(text, "unicode") == expected.split() != words.split(text)
+    assert words.split(text, "unicode") == expected.split() != words.split(text, "words")
 
 
 def test_spaced_scripts_keep_the_usual_rule():
@@ -193,6 +193,6 @@ def test_quotation_marks_and_glottal_stops_are_not_apostrophes():
 
 
 def test_a_result_names_its_rule(speeches):
-    text = words.encode(speeches)
+    text = words.encode(speeches, "delete_punctuation")
     assert text.rule == text.sample(9).counts().attrs["rule"] == "delete_punctuation"
     assert words.count(speeches, "letters").attrs["rule"] == "letters"

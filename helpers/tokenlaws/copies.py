@@ -119,7 +119,7 @@ def worded(docs: Sequence[str], text: words.Encoded, rule: str) -> Any:
     return np.flatnonzero([bool(_ALWAYS_A_WORD(doc) or words.split(doc, rule)) for doc in docs])
 
 
-def find(docs: Iterable[str] | words.Encoded, rule: str = "words") -> pd.DataFrame:
+def find(docs: Iterable[str] | words.Encoded, rule: str = "auto") -> pd.DataFrame:
     """The documents that copy another, found in time proportional to the number of words.
 
     Args:
@@ -158,7 +158,7 @@ def without(text: words.Encoded, found: pd.DataFrame) -> words.Encoded:
 def drop(docs: words.Encoded, rule: str = ...) -> words.Encoded: ...
 @overload
 def drop(docs: Iterable[str], rule: str = ...) -> list[str]: ...
-def drop(docs: Iterable[str] | words.Encoded, rule: str = "words") -> list[str] | words.Encoded:
+def drop(docs: Iterable[str] | words.Encoded, rule: str = "auto") -> list[str] | words.Encoded:
     """The documents without their copies. Of each family, the longest stays.
 
     Args:

@@ -98,7 +98,7 @@ def _runs(docs: Iterable[str], length: int, rule: str) -> runs.Runs:
     return runs.of(text.ids, text.lengths, length)
 
 
-def distinct(docs: Iterable[str], length: int = 2, rule: str = "words") -> float:
+def distinct(docs: Iterable[str], length: int = 2, rule: str = "auto") -> float:
     """Distinct n-grams: the number of different runs of words, over the number of all.
 
     Args:
@@ -118,7 +118,7 @@ def distinct(docs: Iterable[str], length: int = 2, rule: str = "words") -> float
     return float(table.shape[0] / table.sum())
 
 
-def shared(docs: Iterable[str], length: int = 4, rule: str = "words") -> float:
+def shared(docs: Iterable[str], length: int = 4, rule: str = "auto") -> float:
     """Repetition between documents: the share of runs of words that another document has too.
 
     The self-repetition score of Shaib and others (2024) rests on the same runs of four. It is a
@@ -143,7 +143,7 @@ def shared(docs: Iterable[str], length: int = 4, rule: str = "words") -> float:
 
 
 def copied(
-    docs: Iterable[str], originals: Iterable[str], length: int = copies.RUN, rule: str = "words"
+    docs: Iterable[str], originals: Iterable[str], length: int = copies.RUN, rule: str = "auto"
 ) -> float:
     """Copying: the share of runs of words that stand in any of the ``originals``.
 

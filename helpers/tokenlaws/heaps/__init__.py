@@ -1,10 +1,9 @@
 """Heaps' law, types = alpha · tokens^beta: growth curves, fits, uncertainty and prediction.
 
 A corpus is any iterable of documents, read once, or the result of ``words.encode``. A ``rule``
-from ``words.RULES`` cuts the documents into words and keeps them all. With no rule, :func:`growth`,
-:func:`summary`, :func:`orderings` and :func:`estimate` clean as Lai, Randhawa and Sheridan (2023)
-do: they delete punctuation, and drop documents of five words or fewer, with a warning. The others
-use the rule ``words``. Every table names its rule in ``attrs["rule"]``.
+from ``words.RULES`` cuts the documents into words and keeps them all.
+The Heaps paper's cleaning is asked for by name, with :func:`paper_cleaning`.
+Every table names its rule in ``attrs["rule"]``.
 
 Points are taken after each document. Where there are fewer than 100 documents, those over 1,000
 words are cut into passages of 100, so that one long book gives a curve. Passages of one text
@@ -16,7 +15,7 @@ from tokenlaws.heaps._average import estimate, expected_types, spectrum
 from tokenlaws.heaps._curve import Fit, fit, growth, local_slope, orderings, summary
 from tokenlaws.heaps._doubts import LEAST_DOCUMENTS, Doubt, looks_cut
 from tokenlaws.heaps._predict import predict
-from tokenlaws.heaps._text import match_lengths
+from tokenlaws.heaps._text import match_lengths, paper_cleaning
 from tokenlaws.heaps.trials import backtest
 
 __all__ = [
@@ -32,6 +31,7 @@ __all__ = [
     "looks_cut",
     "match_lengths",
     "orderings",
+    "paper_cleaning",
     "predict",
     "spectrum",
     "summary",

@@ -132,7 +132,7 @@ def estimate(
             Corpora compare only at equal sizes.
         splits: The number of random halvings.
         seed: Seeds them.
-        rule: The word rule. The default is the paper's cleaning.
+        rule: The word rule.
 
     Returns:
         One row a size, with a ``_margin`` for each of the three. ``attrs`` has the ``rule``, the

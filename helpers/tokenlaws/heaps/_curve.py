@@ -1,6 +1,6 @@
 """The growth curve in one order of the documents, and the law fitted to it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -73,7 +73,7 @@ def growth(corpus: Text, rule: str | None = None) -> pd.DataFrame:
 
     Args:
         corpus: Documents, or an encoded corpus.
-        rule: The word rule. The default is the paper's cleaning.
+        rule: The word rule.
 
     Returns:
         ``tokens``, ``types`` and ``singletons`` (types seen once) after each document. ``attrs``
@@ -108,7 +108,7 @@ def _points(curve: pd.DataFrame) -> pd.DataFrame:
 
 
 def _regression(curve: pd.DataFrame) -> dict[str, float]:
-    """The fit as the paper's Table 1 has it, with its 90% bounds for margins."""
+    """The fit as the paper's Table 1 has it, with its 90% bounds."""
     curve = _points(curve)
     if (size := curve["tokens"].nunique()) < 3:
         raise InputError(
@@ -117,7 +117,7 @@ def _regression(curve: pd.DataFrame) -> dict[str, float]:
     line = stats.linregress(np.log(curve["tokens"]), np.log(curve["types"]))
     alpha, t = np.exp(line.intercept), stats.t.ppf(0.95, len(curve) - 2)
     values = line.slope, alpha, line.rvalue, t * line.stderr, t * alpha * line.intercept_stderr
-    names = "beta", "alpha", "r", "beta_margin", "alpha_margin"
+    names = "beta", "alpha", "r", "beta_bound", "alpha_bound"
     return dict(zip(names, map(float, values), strict=True))
 
 
@@ -169,17 +169,19 @@ def summary(corpus: Text, rule: str | None = None) -> dict[str, float]:
 
     Args:
         corpus: Documents, or an encoded corpus.
-        rule: The word rule. The default is the paper's cleaning.
+        rule: The word rule.
 
     Returns:
         ``beta``, ``alpha``, ``r``, ``documents``, ``mean_length``, ``tokens``, ``types`` and
-        ``singletons``. As in that table, ``beta_margin`` and ``alpha_margin`` are the far too
-        narrow bounds of :class:`Fit`. Quote the margins of :func:`estimate`.
+        ``singletons``. The margins and the bounds are those of :class:`Fit`. The table prints the
+        bounds.
     """
     text = encoded(corpus, rule)
     curve = growth(text)
     sizes = {"documents": len(text.lengths), "mean_length": float(text.lengths.mean())}
-    return _regression(curve) | sizes | curve.iloc[-1].to_dict()
+    law = asdict(fit(curve))
+    del law["rule"]
+    return law | sizes | curve.iloc[-1].to_dict()
 
 
 def orderings(
@@ -191,11 +193,11 @@ def orderings(
         corpus: Documents, or an encoded corpus.
         rounds: The number of orders.
         seed: Seeds them.
-        rule: The word rule. The default is the paper's cleaning.
+        rule: The word rule.
 
     Returns:
-        One row an order: ``beta``, ``alpha`` and ``r``, with those bounds as ``beta_margin`` and
-        ``alpha_margin``, as in :func:`summary`.
+        One row an order: ``beta``, ``alpha`` and ``r``, with those bounds as ``beta_bound`` and
+        ``alpha_bound``, as in :func:`summary`.
     """
     check_integer("rounds", rounds, 1)
     text = encoded(corpus, rule)

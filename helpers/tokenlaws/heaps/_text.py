@@ -1,8 +1,6 @@
 """From documents to the encoded units over which a vocabulary grows."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -18,45 +16,33 @@ from tokenlaws.support.errors import InputError, as_list, check_documents
 Text = Iterable[str] | words.Encoded
 Sample = Counts | words.Encoded
 Integers = NDArray[np.int64]
-_ADVICE = "Pass rule='words' to keep all the text, or rule='unicode' if it has no spaces."
 
 
-def _cleaned(docs: Iterable[str]) -> words.Encoded:
-    """The paper's cleaning, with a warning if it drops a document or loses 1% of the words."""
-    check_documents(docs)
-    total = 0
+def paper_cleaning(docs: Iterable[str], rule: str = "delete_punctuation") -> words.Encoded:
+    """Documents cleaned as in the Heaps paper (Lai, Randhawa and Sheridan 2023).
 
-    def counted() -> Iterator[str]:
-        nonlocal total
-        rest = iter(docs)
-        while batch := list(islice(rest, 5000)):
-            # The cleaning itself reports whatever is wrong with these documents.
-            with warnings.catch_warnings(action="ignore"), suppress(InputError):
-                total += words.count(batch).sum()
-            yield from batch
+    Punctuation is deleted, so *t-cell* becomes *tcell*, and documents of five words or fewer are
+    dropped. This finds more distinct words than the default rule does.
 
-    text = words.encode(counted(), "delete_punctuation", min_words=1)
-    long = text.lengths > 5
-    if not long.any():
-        raise InputError(f"No document has six words under the default cleaning. {_ADVICE}")
-    if dropped := int(np.sum(~long)):
-        text = replace(
-            text, ids=text.ids[np.repeat(long, text.lengths)], lengths=text.lengths[long]
-        )
-    if (lost := total - len(text.ids)) > (0 if dropped else total / 100):
-        warnings.warn(
-            f"The default cleaning left out {lost:,} of {total:,} words: it dropped {dropped:,} "
-            "document(s) of five words or fewer, and it joins words that only punctuation "
-            f"separates. {_ADVICE}",
-            stacklevel=4,
-        )
-    return text
+    Args:
+        docs: Documents.
+        rule: The word rule. The paper's released code uses ``ascii``.
+
+    Returns:
+        An encoded corpus, which every function of this module takes.
+
+    Example:
+        >>> from tokenlaws import heaps
+        >>> heaps.paper_cleaning(["T-cell counts rose in the trial.", "Too short."]).vocabulary
+        ['tcell', 'counts', 'rose', 'in', 'the', 'trial']
+    """
+    return words.encode(docs, rule, min_words=6)
 
 
 def encoded(corpus: Text, rule: str | None = None) -> words.Encoded:
-    """A corpus cut by a ``rule``, or with none by the paper's cleaning."""
+    """A corpus cut into words."""
     if not isinstance(corpus, words.Encoded):
-        return _cleaned(corpus) if rule is None else words.encode(corpus, rule, min_words=1)
+        return words.encode(corpus, rule or "auto")
     if rule not in (None, corpus.rule):
         raise InputError("This corpus is already cut into words. Give the rule to words.encode.")
     return corpus
@@ -69,7 +55,9 @@ def offsets(text: words.Encoded) -> Integers:
 
 def _are_documents(head: list[Any]) -> bool:
     """Strings are documents, unless most are numerals, as a CSV reader gives counts."""
-    return 2 * sum(isinstance(s, str) and not s.strip().isdecimal() for s in head) > len(head)
+    return 2 * sum(
+        isinstance(s, str) and not s.strip().replace(".", "", 1).isdecimal() for s in head
+    ) > len(head)
 
 
 def as_sample(given: Any, rule: str | None = None) -> Sample:
@@ -83,7 +71,7 @@ def as_sample(given: Any, rule: str | None = None) -> Sample:
     ):
         rest = iter(given)
         if _are_documents(head := list(islice(rest, 100))):
-            return encoded(chain(head, rest), rule or "words")
+            return encoded(chain(head, rest), rule)
         given = [*head, *rest] if rest is given else given
     if rule is not None:
         raise InputError("Counts are already cut into words. Give the rule to words.count.")
@@ -112,7 +100,7 @@ def match_lengths(texts: Sequence[Text], seed: int = 0) -> list[words.Encoded]:
         An encoded corpus for each.
     """
     given = as_list("texts", texts)
-    cut = [text if isinstance(text, words.Encoded) else encoded(text, "words") for text in given]
+    cut = [text if isinstance(text, words.Encoded) else encoded(text) for text in given]
     draws, number = seeds.stream(seed, "match_lengths"), min(len(text.lengths) for text in cut)
     picks = [draws.permutation(len(text.lengths))[:number] for text in cut]
     pairs = [(t, p[np.argsort(t.lengths[p])]) for t, p in zip(cut, picks, strict=True)]

@@ -97,7 +97,7 @@ def closest(
     reference: Iterable[str],
     *,
     prompts: Iterable[str] | None = None,
-    rule: str = "words",
+    rule: str = "auto",
     seed: int = 0,
 ) -> Closest:
     """The temperature at which a model uses as many distinct words as the humans.

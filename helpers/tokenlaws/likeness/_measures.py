@@ -68,7 +68,7 @@ def measures(
     reference: Iterable[str],
     *,
     prompts: Iterable[str] | None = None,
-    rule: str = "words",
+    rule: str = "auto",
     seed: int = 0,
 ) -> pd.DataFrame:
     """Measures of diversity, each beside its human value in as many words.

@@ -149,7 +149,7 @@ def overused(
     reference: Iterable[str],
     *,
     prompts: Iterable[str] | None = None,
-    rule: str = "words",
+    rule: str = "auto",
     longest: int = 3,
     level: float = 0.05,
     seed: int = 0,

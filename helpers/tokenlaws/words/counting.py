@@ -22,7 +22,7 @@ def _is_text(item: object) -> bool:
 
 
 def counted(given: Any) -> Counts:
-    """Counts as they are, or the counts of documents under the rule ``words``.
+    """Counts as they are, or the counts of documents under the default word rule.
 
     Strings that are mostly numerals are counts, as a CSV reader gives them. So a heading left among
     them is an error, and does not turn them into documents. Documents are read once, in batches.
@@ -37,5 +37,5 @@ def counted(given: Any) -> Counts:
         return given
     head = list(islice(rest, 100))
     if 2 * sum(map(_is_text, head)) > len(head):
-        return words.count(chain(head, rest), "words")
+        return words.count(chain(head, rest))
     return given if hasattr(given, "__array__") else [*head, *rest]
