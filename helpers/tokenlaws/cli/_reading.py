@@ -8,20 +8,16 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from typing import Any
 
-from tokenlaws.support import flags
+from tokenlaws.corpora import READING, Reading
+from tokenlaws.support import errors, flags
 from tokenlaws.support.errors import InputError
 
-_HELP = {
-    "column": "the text column: its name, its number from 1, or a JMESPath expression",
-    "unit": "a document in plain text: line (default), paragraph or file",
-    "format": "whatever the ending: txt, md, csv, tsv, xlsx, json, jsonl or parquet",
-    "encoding": "of text files; utf-8 by default",
-    "role": "whose turns to read in chats: assistant (default), user, another, or all",
-    "sheet": "of a workbook; the first by default",
-    "split": "of a named corpus or a Hub data set",
-    "config": "of a Hub data set",
+_SWITCHES = {
+    "header": "a table's first row is data",
+    "clean": "keep HTML, links and reasoning blocks, which are otherwise left out",
 }
 
 
@@ -29,20 +25,24 @@ def add(
     command: Any, more_formats: str = "", limit: str = "sample N documents from each source"
 ) -> None:
     """Add the reading flags to a subcommand."""
-    flag = command.add_argument_group("reading", argument_default=argparse.SUPPRESS).add_argument
-    for name, text in _HELP.items():
-        flag(f"--{name}", help=text + more_formats * (name == "format"))
-    flag("--no-header", dest="header", action="store_false", help="a table's first row is data")
-    flag("--skip-rows", type=int, metavar="N", help="leave out N rows, below any header")
-    flag("--strip-html", action="store_true", help="remove HTML tags, and read &amp; as &")
-    flag("--limit", type=int, metavar="N", help=limit)
+    group = command.add_argument_group("reading", argument_default=argparse.SUPPRESS)
+    for field in fields(Reading):
+        name, text = field.name, field.metadata["help"]
+        if name in _SWITCHES:
+            off = errors.flag(name, False)
+            group.add_argument(off, dest=name, action="store_false", help=_SWITCHES[name])
+        elif field.type is bool:
+            group.add_argument(errors.flag(name), action="store_true", help=text)
+        else:
+            text += more_formats if name == "format" else ""
+            group.add_argument(errors.flag(name), type=int if field.type is int else str, help=text)
+    group.add_argument("--limit", type=int, metavar="N", help=limit)
 
 
 def given(options: argparse.Namespace) -> dict[str, Any]:
-    """The reading flags that were given, as keywords of ``corpora.load``."""
-    from tokenlaws.corpora import READING
-
-    return {key: value for key, value in vars(options).items() if key in (*READING, "limit")}
+    """The reading flags as keywords of ``corpora.load``. Commands clean unless told not to."""
+    names = (*READING, "limit")
+    return {"clean": True} | {key: value for key, value in vars(options).items() if key in names}
 
 
 def line(text: object) -> str:
@@ -62,7 +62,7 @@ def typed(command: str, given: dict[str, Any]) -> str:
     for name, value in given.items():
         flag = "tokenizer" if name == "tokenizers" else name.replace("_", "-")
         if isinstance(value, bool):
-            parts.append(f"--{flag}" if value else f"--no-{flag}")
+            parts += errors.flag(name, value).split()
         elif name == "temperature":
             parts += [f"--{flag}", *map(str, value)]
         elif name != "sources":
@@ -85,7 +85,7 @@ def relayed() -> Iterator[None]:
 def plainly() -> Iterator[None]:
     """Reword a mistake as one line that names its flag. Warnings only repeat a corpus's notes."""
     try:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
+        with errors.command_line(), warnings.catch_warnings(action="ignore", category=UserWarning):
             yield
     except InputError as error:
         raise InputError(line(flags.reword(str(error)))) from None

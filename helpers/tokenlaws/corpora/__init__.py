@@ -4,6 +4,7 @@ import os
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from tokenlaws.corpora import _counts, _options, _sampling
 from tokenlaws.corpora._columns import usual_spellings
 from tokenlaws.corpora._corpus import Corpus, Documents, Stream
 from tokenlaws.corpora._options import Options, Row
+from tokenlaws.corpora._reading import Reading
 from tokenlaws.corpora._sampling import HEAD_FACTOR
 from tokenlaws.corpora._sources import Location, Source, data_files, has_test_split, open_source
 from tokenlaws.support.errors import InputError, check_choice, check_integer
@@ -22,6 +24,7 @@ from tokenlaws.support.flags import verbatim
 __all__ = [
     "READING",
     "Corpus",
+    "Reading",
     "Stream",
     "counts",
     "groups",
@@ -33,37 +36,14 @@ __all__ = [
 
 MAX_CHARACTERS = 2_000_000_000
 FORMATS = _options.FORMATS
-READING = (
-    "split",
-    "config",
-    "column",
-    "unit",
-    "encoding",
-    "format",
-    "header",
-    "role",
-    "sheet",
-    "skip_rows",
-    "strip_html",
-)
+READING = tuple(field.name for field in fields(Reading))
 """The names of the reading options, which :func:`load` describes."""
 
 
 def stream(
     source: Location,
     limit: int | None = None,
-    *,
-    split: str | None = None,
-    config: str | None = None,
-    column: str | int | None = None,
-    unit: str = "line",
-    encoding: str = "utf-8",
-    format: str | None = None,
-    header: bool = True,
-    role: str | None = None,
-    sheet: str | None = None,
-    skip_rows: int = 0,
-    strip_html: bool = False,
+    **reading: Any,
 ) -> Stream:
     """Read documents one at a time, for a corpus that is too large to hold.
 
@@ -83,9 +63,9 @@ def stream(
     """
     if limit is not None:
         check_integer("limit", limit, least=1)
-    options = Options(
-        MAX_CHARACTERS, column, unit, encoding, format, header, role, sheet, skip_rows, strip_html
-    )
+    _check_reading(reading)
+    split, config = reading.pop("split", None), reading.pop("config", None)
+    options = Options(MAX_CHARACTERS, **reading)
     return Stream(open_source(source, split, config, options), options, limit)
 
 
@@ -93,18 +73,7 @@ def load(
     source: Location,
     limit: int | None = None,
     seed: int | None = 0,
-    *,
-    split: str | None = None,
-    config: str | None = None,
-    column: str | int | None = None,
-    unit: str = "line",
-    encoding: str = "utf-8",
-    format: str | None = None,
-    header: bool = True,
-    role: str | None = None,
-    sheet: str | None = None,
-    skip_rows: int = 0,
-    strip_html: bool = False,
+    **reading: Any,
 ) -> Corpus:
     """Load documents, in Unicode's composed form (NFC), leaving out empty ones.
 
@@ -145,9 +114,9 @@ def load(
         >>> corpora.load("sotu", limit=100, seed=None)
         <Corpus sotu (State of the Union paragraphs; first 100 documents)>
     """
-    options = Options(
-        MAX_CHARACTERS, column, unit, encoding, format, header, role, sheet, skip_rows, strip_html
-    )
+    _check_reading(reading)
+    split, config = reading.pop("split", None), reading.pop("config", None)
+    options = Options(MAX_CHARACTERS, **reading)
     opened = open_source(source, split, config, options)
     rows, size = _take(opened, options, limit, seed)
     return _corpus((doc for doc, _ in rows), opened.name, opened.origin, size, options)

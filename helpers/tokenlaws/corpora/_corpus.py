@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
-from tokenlaws.corpora import _html, _offers
+from tokenlaws import cleaning
+from tokenlaws.corpora import _offers
 from tokenlaws.corpora._options import Options, Row
 from tokenlaws.corpora._sources import Source
 from tokenlaws.support.errors import InputError
@@ -24,9 +25,13 @@ class Documents:
     def __iter__(self) -> Iterator[Row]:
         name, empty = self.source.name, 0
         for text, label in self.source.rows:
-            if self.options.strip_html and (plain := _html.strip(text)) != text:
+            if self.options.strip_html and (plain := cleaning.strip_html(text)) != text:
                 self.options.tally("document(s) had HTML removed")
-                text = plain
+                text = plain.strip()
+            if self.options.clean:
+                text, left_out = cleaning.clean(text)
+                for kind, number in left_out.items():
+                    self.options.tally(f"{kind} left out", number)
             if not text or text.isspace():
                 empty += 1
                 continue

@@ -51,6 +51,7 @@ class Options:
     sheet: str | None = None
     skip_rows: int = 0
     strip_html: bool = False
+    clean: bool = False
     by: str | int | None = None
     columns_read: dict[str, None] = field(default_factory=dict)
     by_read: str | None = None
@@ -59,6 +60,7 @@ class Options:
     _tallies: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.unit = self.unit or "line"
         check_choice("unit", self.unit, ("line", "paragraph", "file"))
         if self.format is not None:
             check_choice("format", self.format, FORMATS)

@@ -1,6 +1,8 @@
-"""The one exception for bad input, and the checks that raise it."""
+"""The one exception for bad input, the checks that raise it, and how messages name an option."""
 
-from collections.abc import Collection, Iterable, Mapping
+import shlex
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
@@ -14,18 +16,63 @@ class InputError(ValueError):
         return [f"{type(self).__name__}: {self}"]
 
 
+_command_line = False  # not a context variable, because worker threads write messages too
+_FLAGS = {"clean=False": "--as-given", "spectrum=True": "--format spectrum"}
+
+
+@contextmanager
+def command_line() -> Iterator[None]:
+    """While a command runs inside this, :func:`option` spells options as flags."""
+    global _command_line
+    before, _command_line = _command_line, True
+    try:
+        yield
+    finally:
+        _command_line = before
+
+
+def either(python: str, command: str) -> str:
+    """The advice that suits the user, where Python and a command differ by more than a flag."""
+    return command if _command_line else python
+
+
+def flag(name: str, value: object = ...) -> str:
+    """An option as typed in a POSIX shell: ``--column x``, ``--no-header`` or ``--column``."""
+    dashed = name.replace("_", "-")
+    if isinstance(value, bool):
+        return _FLAGS.get(f"{name}={value}", f"--{dashed}" if value else f"--no-{dashed}")
+    if value is ...:
+        return f"--{dashed}"
+    text = str(value)
+    # Double quotes are easier to read than what shlex makes of an apostrophe.
+    simple = "'" in text and not set(text) & set('"$`\\!')
+    quoted = f'"{text}"' if simple else shlex.quote(text)
+    return f"--{dashed}={quoted}" if text.startswith("-") else f"--{dashed} {quoted}"
+
+
+def option(name: str, value: object = ...) -> str:
+    """An option for a message: ``column='x'`` or ``column=...``, or under a command its flag."""
+    return either(f"{name}=..." if value is ... else f"{name}={value!r}", flag(name, value))
+
+
+def _subject(name: str) -> str:
+    return either(name, flag(name)) if name.isidentifier() else name
+
+
 def check_integer(name: str, value: object, least: int = 0, most: int | None = None) -> None:
     """Refuse anything but a whole number from ``least`` to ``most``."""
     whole = isinstance(value, Integral) and not isinstance(value, bool)
     if not whole or value < least or (most is not None and value > most):  # type: ignore[operator]
         span = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
-        raise InputError(f"{name} must be a whole number {span}, not {value!r}.")
+        raise InputError(f"{_subject(name)} must be a whole number {span}, not {value!r}.")
 
 
 def check_number(name: str, value: object, least: float, most: float) -> None:
     """Refuse anything but a real number from ``least`` to ``most``."""
     if not isinstance(value, Real) or not least <= float(value) <= most:
-        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")
+        raise InputError(
+            f"{_subject(name)} must be a number from {least:g} to {most:g}, not {value!r}."
+        )
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
