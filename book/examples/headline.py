@@ -4,8 +4,9 @@ import sys
 
 from tokenlaws import figures
 from tokenlaws_book import records
-from tokenlaws_book.plots import counting
-from tokenlaws_book.studies import reading, variations
+from tokenlaws_book.chapters.what_moves_heaps import variations
+from tokenlaws_book.shared import counting_plots as counting
+from tokenlaws_book.shared import reading
 
 figures.style()
 left, right = figures.panels(2, height=3.3)

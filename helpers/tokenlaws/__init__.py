@@ -7,9 +7,7 @@ part that needs torch), ``figures``, ``report`` and the commands.
 
 from importlib.metadata import version
 
-from tokenlaws import _moved
 from tokenlaws.support.errors import InputError
 
 __all__ = ["InputError"]
 __version__ = version("tokenlaws")
-_moved.forward()

@@ -2,16 +2,21 @@
 
 from pathlib import Path
 
-from tokenlaws.support.errors import InputError
+from tokenlaws.support.errors import InputError, check_choice
 
 PACKAGE = Path(__file__).parent
-RECORDED = PACKAGE / "recorded"
 NUMBERED = "[0-9][0-9]_*"  # a chapter's name
 
 
 def sources() -> Path:
     """The installed folder with ``notebooks/`` and ``book/``: the wheel's, or a checkout."""
     return PACKAGE / "_book" if (PACKAGE / "_book").is_dir() else PACKAGE.parents[1]
+
+
+def chapter(name: str) -> Path:
+    """The folder of a chapter's code, text and records. ``name`` is its notebook's."""
+    check_choice("chapter", name, [script.stem for script in chapters(sources())])
+    return PACKAGE / "chapters" / name.partition("_")[2]
 
 
 def profile(root: Path, chapter: str) -> Path:

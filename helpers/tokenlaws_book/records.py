@@ -19,11 +19,12 @@ import pandas as pd
 from tokenlaws.support import cache
 from tokenlaws.support.errors import InputError, check_choice
 from tokenlaws.support.tables import export, thin
-from tokenlaws_book.paths import NUMBERED, RECORDED
+from tokenlaws_book.paths import chapter as chapter_folder
 
 __all__ = ["Record", "collect", "export", "load", "read", "thin"]
 
 FORMAT = 1
+WHOLE = "run.json"  # the record of a chapter that has no arms
 
 
 def _plain(value: Any) -> Any:
@@ -179,19 +180,9 @@ def load(chapter: str) -> Record:
         >>> records.load("03_bpe_emergence").about["parameters"]["corpus"]
         'imdb'
     """
-    return load_from(RECORDED, chapter)
-
-
-def names(edition: Path) -> list[str]:
-    """The chapters that a folder of records has."""
-    return sorted(path.stem for path in edition.glob(NUMBERED))
-
-
-def load_from(edition: Path, chapter: str) -> Record:
-    """:func:`load`, from any folder of records."""
-    check_choice("recorded chapter", chapter, names(edition))
-    if not (folder := edition / chapter).is_dir():
-        return read(folder.with_suffix(".json"))
+    folder = chapter_folder(chapter) / "recorded"
+    if (folder / WHOLE).exists():
+        return read(folder / WHOLE)
     arms = {path.stem: read(path) for path in sorted(folder.glob("*.json"))}
     joined = Record(dict(next(iter(arms.values())).about, corpora={}, sources={}, arms={}))
     for name, arm in arms.items():

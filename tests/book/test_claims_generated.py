@@ -4,8 +4,13 @@ import pandas as pd
 import pytest
 
 from tokenlaws_book import records
+from tokenlaws_book.chapters.what_moves_heaps import (
+    fair_tests,
+    matching,
+    variations,
+    which_decoding,
+)
 from tokenlaws_book.claims import _generated
-from tokenlaws_book.studies import fair_tests, matching, variations, which_decoding
 
 CONDITIONS, FAILS, UNTESTED = "holds under conditions", "does not hold", "not testable at our scale"
 

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from tokenlaws_book import records
+from tokenlaws_book.chapters.attention_iid import every_head
 from tokenlaws_book.claims import _transformers as claims
 from tokenlaws_book.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED
-from tokenlaws_book.studies import every_head, lineup, model_entropy
+from tokenlaws_book.shared import lineup, model_entropy
 
 
 @pytest.fixture

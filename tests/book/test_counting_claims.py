@@ -6,9 +6,11 @@ import pytest
 
 from tokenlaws import controls, corpora, entropy, words
 from tokenlaws_book import records
+from tokenlaws_book.chapters.bpe_emergence import emergence, schemes
+from tokenlaws_book.chapters.entropy_derivation import zipf_entropy
 from tokenlaws_book.claims import _counting
 from tokenlaws_book.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED
-from tokenlaws_book.studies import emergence, reading, schemes, subsets, word_counts, zipf_entropy
+from tokenlaws_book.shared import reading, subsets, word_counts
 
 
 def altered(chapter, **tables):

@@ -8,9 +8,11 @@ from scipy import stats
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from tokenlaws import InputError, bpe, entropy, words, zipf
-from tokenlaws_book.plots import counting
-from tokenlaws_book.studies import emergence, reading, schemes, subsets, word_counts, zipf_entropy
-from tokenlaws_book.studies.boundaries import BOUNDARIES
+from tokenlaws_book.chapters.bpe_emergence import emergence, schemes
+from tokenlaws_book.chapters.entropy_derivation import zipf_entropy
+from tokenlaws_book.shared import counting_plots as counting
+from tokenlaws_book.shared import reading, subsets, word_counts
+from tokenlaws_book.shared.boundaries import BOUNDARIES
 
 EXACT = 1e6 / np.arange(1, 5001)
 NUMBERED = [str(number) for number in range(100)]

@@ -6,7 +6,8 @@ import pytest
 from test_heaps import source
 
 from tokenlaws import InputError, heaps, words
-from tokenlaws_book.studies import emulated, fair_tests, variations
+from tokenlaws_book.chapters.what_moves_heaps import fair_tests, variations
+from tokenlaws_book.shared import emulated
 
 
 class Written(list):

@@ -9,8 +9,9 @@ from test_emulated import Written
 
 from tokenlaws import InputError
 from tokenlaws_book import claims, exhibits, experiments, records
-from tokenlaws_book.experiments import heaps_gpt_neo, what_moves_heaps
-from tokenlaws_book.studies import fair_tests
+from tokenlaws_book.chapters.heaps_gpt_neo import experiment as heaps_gpt_neo
+from tokenlaws_book.chapters.what_moves_heaps import experiment as what_moves_heaps
+from tokenlaws_book.chapters.what_moves_heaps import fair_tests
 
 SIX, SEVEN = "06_heaps_gpt_neo", "07_what_moves_heaps"
 pytestmark = pytest.mark.slow

@@ -7,8 +7,8 @@ from test_heaps_experiments import drawn
 
 from tokenlaws import InputError
 from tokenlaws_book import experiments, records
-from tokenlaws_book.experiments import like_a_person
-from tokenlaws_book.studies import closest
+from tokenlaws_book.chapters.like_a_person import closest
+from tokenlaws_book.chapters.like_a_person import experiment as like_a_person
 
 CHAPTER = "11_like_a_person"
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tokenlaws import InputError, bpe, entropy
-from tokenlaws_book.studies import markov
+from tokenlaws_book.chapters.attention_iid import markov
 
 
 @pytest.mark.parametrize(

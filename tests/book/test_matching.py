@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tokenlaws_book.studies import matching
+from tokenlaws_book.chapters.what_moves_heaps import matching
 
 
 @pytest.mark.parametrize(

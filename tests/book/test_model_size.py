@@ -6,7 +6,7 @@ import pytest
 
 from tokenlaws.tokenisers import size_law
 from tokenlaws_book import records
-from tokenlaws_book.studies import model_size, vocabulary_size
+from tokenlaws_book.chapters.vocabulary_size import model_size, vocabulary_size
 
 SIZES = np.array([50, 100, 200, 400, 800, 1600, 3200])
 

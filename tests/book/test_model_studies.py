@@ -6,7 +6,9 @@ import pytest
 
 from tokenlaws import InputError, bpe, ngrams
 from tokenlaws.models import evaluation, training
-from tokenlaws_book.studies import lineup, local_attention, model_entropy, neighbours, rivals
+from tokenlaws_book.chapters.attention_iid import local_attention, neighbours
+from tokenlaws_book.chapters.transformer_entropies import rivals
+from tokenlaws_book.shared import lineup, model_entropy
 
 RECIPE = training.Recipe(1, 32, 2, 16, 0.0, optimizer="muon", learning_rate=0.02, steps=150)
 SHARED = {"boundary": "classic", "depths": [50, 10], "control_stop": 0.2, "held_out": 8}

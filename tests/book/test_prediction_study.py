@@ -8,7 +8,7 @@ from test_prediction import zipfian
 
 from tokenlaws import InputError, heaps
 from tokenlaws_book import experiments, records
-from tokenlaws_book.studies import _zipf_mandelbrot, prediction
+from tokenlaws_book.chapters.how_many_words import _zipf_mandelbrot, prediction
 
 
 def test_the_singleton_slope_is_the_share_of_singletons():

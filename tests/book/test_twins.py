@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tokenlaws import entropy
-from tokenlaws_book.studies import twins
+from tokenlaws_book.chapters.attention_iid import twins
 
 IDS = np.array([0, 1, 0, 1, 2, 0, 1, 4, 4, 0, 2, 1, 0, 1, 2, 4])  # type 3 is not in use
 

@@ -5,8 +5,8 @@ import pytest
 from tokenlaws import InputError
 from tokenlaws_book import exhibits, experiments, paths, records
 from tokenlaws_book import profiles as _profiles
-from tokenlaws_book.studies import size_arms
-from tokenlaws_book.studies import vocabulary_size as study
+from tokenlaws_book.chapters.vocabulary_size import size_arms
+from tokenlaws_book.chapters.vocabulary_size import vocabulary_size as study
 
 CHAPTER = "10_vocabulary_size"
 SIZES = [300, 3000, 30000]

@@ -5,8 +5,8 @@ import pytest
 
 from tokenlaws import heaps, words
 from tokenlaws_book import records
-from tokenlaws_book.studies import which_decoding as study
-from tokenlaws_book.studies.growth_rows import Curve, recovered
+from tokenlaws_book.chapters.what_moves_heaps import which_decoding as study
+from tokenlaws_book.chapters.what_moves_heaps.growth_rows import Curve, recovered
 
 
 @pytest.fixture(scope="module")

@@ -6,9 +6,11 @@ import pytest
 from scipy import stats
 
 from tokenlaws_book import exhibits, experiments
-from tokenlaws_book.experiments import entropy_derivation, zipf_primer
-from tokenlaws_book.studies import derivation, subsets
-from tokenlaws_book.studies.derivation import H, L, ln, s
+from tokenlaws_book.chapters.entropy_derivation import derivation
+from tokenlaws_book.chapters.entropy_derivation import experiment as entropy_derivation
+from tokenlaws_book.chapters.entropy_derivation.derivation import H, L, ln, s
+from tokenlaws_book.chapters.zipf_primer import experiment as zipf_primer
+from tokenlaws_book.shared import subsets
 
 
 def test_every_step_of_the_paper_is_confirmed_and_no_false_one():

@@ -6,19 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tokenlaws_book import records
-from tokenlaws_book.studies import (
-    closest,
-    lineup,
-    model_entropy,
-    model_size,
-    neighbours,
-    prediction,
-    reading,
-    schemes,
-    variations,
-    vocabulary_size,
-)
-from tokenlaws_book.studies.boundaries import ACROSS, CLASSIC
+from tokenlaws_book.chapters.attention_iid import neighbours
+from tokenlaws_book.chapters.bpe_emergence import schemes
+from tokenlaws_book.chapters.how_many_words import prediction
+from tokenlaws_book.chapters.like_a_person import closest
+from tokenlaws_book.chapters.vocabulary_size import model_size, vocabulary_size
+from tokenlaws_book.chapters.what_moves_heaps import variations
+from tokenlaws_book.shared import lineup, model_entropy, reading
+from tokenlaws_book.shared.boundaries import ACROSS, CLASSIC
 
 # A headline, a sentence of evidence, and the chapter that teaches it.
 Item = tuple[str, str, str]

@@ -13,8 +13,8 @@ from tokenlaws_book import records
 from tokenlaws_book.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED, Finding, verdict
 from tokenlaws_book.claims._setting import RULE, SETTING
 from tokenlaws_book.records import Record
-from tokenlaws_book.studies import reading, subsets, word_counts
-from tokenlaws_book.studies.boundaries import ACROSS
+from tokenlaws_book.shared import reading, subsets, word_counts
+from tokenlaws_book.shared.boundaries import ACROSS
 
 DECADES = [0, 10, 100, 1000, reading.DEPTH]
 FRESH = (

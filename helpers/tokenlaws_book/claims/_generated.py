@@ -6,10 +6,21 @@ import numpy as np
 import pandas as pd
 
 from tokenlaws_book import records
+from tokenlaws_book.chapters.what_moves_heaps import fair_tests, variations, which_decoding
+from tokenlaws_book.chapters.what_moves_heaps.fair_tests import (
+    CONTROLS,
+    LEAST_R,
+    MANY,
+    OTHER_SUBJECTS,
+)
+from tokenlaws_book.chapters.what_moves_heaps.variations import (
+    DECODINGS,
+    LADDER,
+    POOLED,
+    UNRESTRICTED,
+)
 from tokenlaws_book.claims._finding import CONDITIONS, FAILS, UNTESTED, Finding, verdict
-from tokenlaws_book.studies import emulated, fair_tests, variations, which_decoding
-from tokenlaws_book.studies.fair_tests import CONTROLS, LEAST_R, MANY, OTHER_SUBJECTS
-from tokenlaws_book.studies.variations import DECODINGS, LADDER, POOLED, UNRESTRICTED
+from tokenlaws_book.shared import emulated
 
 CHAPTER = "07_what_moves_heaps"
 HUMANS, MODELS = emulated.PUBLISHED.iloc[0], emulated.PUBLISHED.iloc[1:]

@@ -4,8 +4,8 @@ The paper gives neither its boundary rule nor a rule for the anchor of Eq. 17. C
 for each claim would let every claim pass under a reading that fails the others.
 """
 
-from tokenlaws_book.studies import reading
-from tokenlaws_book.studies.boundaries import CLASSIC
+from tokenlaws_book.shared import reading
+from tokenlaws_book.shared.boundaries import CLASSIC
 
 RULE = CLASSIC
 SETTING = "the classic boundary rule, with Eq. 17 anchored in the stable range"

@@ -1,0 +1,1 @@
+"""Chapter 3. Does BPE lead to Zipf's law?"""

@@ -1,0 +1,1 @@
+"""Chapter 2. Can one count predict a text's entropy?"""

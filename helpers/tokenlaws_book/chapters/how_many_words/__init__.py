@@ -1,0 +1,1 @@
+"""Chapter 9. How many words will there be?"""

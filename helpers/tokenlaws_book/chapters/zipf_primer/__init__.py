@@ -1,0 +1,1 @@
+"""Chapter 1. Does real text obey Zipf's law?"""

@@ -1,6 +1,0 @@
-"""Chapter 7: what decoding, the model, and the treatment of the text do to a vocabulary."""
-
-from tokenlaws_book.exhibits.what_moves_heaps import decoding, fairness, models, table_one, text
-from tokenlaws_book.exhibits.what_moves_heaps._shared import exhibits
-
-__all__ = ["decoding", "exhibits", "fairness", "models", "table_one", "text"]

@@ -1,0 +1,120 @@
+"""One experiment a chapter: typed settings in, tidy tables out.
+
+A chapter's module is named for it, without its number. It has ``Settings``, ``run(settings)`` and,
+if it records anything apart besides its arms, ``PARTS``.
+"""
+
+from dataclasses import dataclass, fields
+from importlib import import_module
+from typing import Any
+
+from tokenlaws.support.errors import check_choice
+from tokenlaws_book import paths, profiles, provenance
+from tokenlaws_book.records import Record
+
+__all__ = ["Reading", "Results", "Settings", "run", "settings"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How to read ``corpus``: the options of ``corpora.load``, which every chapter takes."""
+
+    column: str | int | None = None
+    unit: str = "line"
+    encoding: str = "utf-8"
+    format: str | None = None
+    header: bool = True
+    role: str | None = None
+    sheet: str | None = None
+    skip_rows: int = 0
+    strip_html: bool = False
+    split: str | None = None
+    config: str | None = None
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """Those that are set, as keywords for ``corpora.load``."""
+        given = ((field, getattr(self, field.name)) for field in fields(Reading))
+        return {field.name: value for field, value in given if value != field.default}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Reading):
+    """What every experiment is told. The defaults are in each chapter's ``quick`` profile."""
+
+    profile: str
+    corpus: str
+    limit: int | None
+    seed: int
+
+
+class Results(Record):
+    """A record in the making. ``results[name] = frame`` keeps a table."""
+
+    def __init__(self) -> None:
+        super().__init__({"corpora": {}, "sources": {}})
+
+    def __setitem__(self, name: str, frame: Any) -> None:
+        self.tables[name] = frame.reset_index(drop=not any(frame.index.names))
+
+    def uses(self, docs: Any) -> Any:
+        """Note where a corpus came from, and return it."""
+        sources, own = self.about["sources"], docs.name
+        names = {source["name"] for source in sources.values()}
+        if docs.name in names:  # two files of one name must not share a curve
+            docs.name = f"{docs.name} ({len(names) + 1})"
+        if docs.label in sources:
+            docs.label = f"{docs.label}, corpus {len(names) + 1}"
+        self.about["corpora"][docs.label] = docs.fingerprint
+        sources[docs.label] = {"corpus": own, "name": docs.name, "notes": [*docs.notes]}
+        return docs
+
+
+def _module(chapter: str) -> Any:
+    check_choice("chapter", chapter, [script.stem for script in paths.chapters(paths.sources())])
+    return import_module(f"tokenlaws_book.chapters.{chapter.partition('_')[2]}.experiment")
+
+
+def known(chapter: str) -> dict[str, Any]:
+    """A chapter's profiles, with the reading options among the defaults."""
+    found = profiles.of(chapter)
+    reading = {name: value for name, value in vars(Reading()).items() if name not in found["quick"]}
+    return found | {"quick": found["quick"] | reading}
+
+
+def settings(chapter: str, profile: Any = "quick", **changes: Any) -> Any:
+    """A chapter's settings.
+
+    Args:
+        chapter: Its notebook's name, such as ``"03_bpe_emergence"``.
+        profile: ``ci``, ``quick``, ``recorded``, ``colab``, ``paper``, or a YAML file of your own.
+        **changes: Parameters to set in place of the profile's.
+
+    Returns:
+        The chapter's ``Settings``, a frozen dataclass.
+    """
+    kind = _module(chapter).Settings
+    values = profiles.resolve(known(chapter), profile, changes)
+    for name in values:  # a copy's own defaults can be misspelt too
+        check_choice("parameter", name, [field.name for field in fields(kind)])
+    return kind(**values)
+
+
+def run(chapter: str, profile: Any = "quick", **changes: Any) -> Record:
+    """Run a chapter's experiment, without its notebook.
+
+    Args:
+        chapter: Its notebook's name, such as ``"03_bpe_emergence"``.
+        profile: ``ci``, ``quick``, ``recorded``, ``colab``, ``paper``, or a YAML file of your own.
+        **changes: Parameters to set in place of the profile's.
+
+    Returns:
+        The same tables and numbers that the notebook leaves.
+    """
+    chosen, module = settings(chapter, profile, **changes), _module(chapter)
+    clock = provenance.start()
+    results = module.run(chosen)
+    parameters = {name: getattr(chosen, name) for name in ("profile", *known(chapter)["quick"])}
+    parts = {"parts": list(module.PARTS)} if hasattr(module, "PARTS") else {}
+    about = {"chapter": chapter, "parameters": parameters} | results.about | parts
+    return Record(about | provenance.since(clock), results.numbers, results.tables)

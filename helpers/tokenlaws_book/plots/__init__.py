@@ -1,1 +1,0 @@
-"""Plots of the experiments' tables, built on ``tokenlaws.figures``."""
