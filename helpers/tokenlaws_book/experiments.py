@@ -1,11 +1,10 @@
 """One experiment a chapter: typed settings in, tidy tables out.
 
-A chapter's module is named for it, without its number. It has ``Settings``, ``run(settings)`` and,
+A chapter's ``experiment.py`` has ``Settings``, ``run(settings)`` and,
 if it records anything apart besides its arms, ``PARTS``.
 """
 
 from dataclasses import dataclass, fields
-from importlib import import_module
 from typing import Any
 
 from tokenlaws.support.errors import check_choice
@@ -70,11 +69,6 @@ class Results(Record):
         return docs
 
 
-def _module(chapter: str) -> Any:
-    check_choice("chapter", chapter, [script.stem for script in paths.chapters(paths.sources())])
-    return import_module(f"tokenlaws_book.chapters.{chapter.partition('_')[2]}.experiment")
-
-
 def known(chapter: str) -> dict[str, Any]:
     """A chapter's profiles, with the reading options among the defaults."""
     found = profiles.of(chapter)
@@ -93,11 +87,18 @@ def settings(chapter: str, profile: Any = "quick", **changes: Any) -> Any:
     Returns:
         The chapter's ``Settings``, a frozen dataclass.
     """
-    kind = _module(chapter).Settings
+    kind = paths.module(chapter, "experiment").Settings
     values = profiles.resolve(known(chapter), profile, changes)
     for name in values:  # a copy's own defaults can be misspelt too
         check_choice("parameter", name, [field.name for field in fields(kind)])
     return kind(**values)
+
+
+def parameters(chapter: str, profile: Any = "quick", **changes: Any) -> dict[str, Any]:
+    """The settings that a run states: the chapter's own, and any reading option that is set."""
+    chosen = settings(chapter, profile, **changes)
+    own = ["profile", *profiles.of(chapter)["quick"]]
+    return {name: getattr(chosen, name) for name in own} | chosen.reading
 
 
 def run(chapter: str, profile: Any = "quick", **changes: Any) -> Record:
@@ -111,10 +112,13 @@ def run(chapter: str, profile: Any = "quick", **changes: Any) -> Record:
     Returns:
         The same tables and numbers that the notebook leaves.
     """
-    chosen, module = settings(chapter, profile, **changes), _module(chapter)
+    chosen, module = settings(chapter, profile, **changes), paths.module(chapter, "experiment")
     clock = provenance.start()
     results = module.run(chosen)
-    parameters = {name: getattr(chosen, name) for name in ("profile", *known(chapter)["quick"])}
     parts = {"parts": list(module.PARTS)} if hasattr(module, "PARTS") else {}
-    about = {"chapter": chapter, "parameters": parameters} | results.about | parts
+    about = (
+        {"chapter": chapter, "parameters": parameters(chapter, profile, **changes)}
+        | results.about
+        | parts
+    )
     return Record(about | provenance.since(clock), results.numbers, results.tables)

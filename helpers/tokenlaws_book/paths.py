@@ -1,6 +1,8 @@
 """Where the book's sources are."""
 
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from tokenlaws.support.errors import InputError, check_choice
 
@@ -17,6 +19,11 @@ def chapter(name: str) -> Path:
     """The folder of a chapter's code, text and records. ``name`` is its notebook's."""
     check_choice("chapter", name, [script.stem for script in chapters(sources())])
     return PACKAGE / "chapters" / name.partition("_")[2]
+
+
+def module(name: str, part: str) -> ModuleType:
+    """A chapter's ``experiment``, ``analysis``, ``figures`` or ``verdicts``."""
+    return import_module(f"tokenlaws_book.chapters.{chapter(name).name}.{part}")
 
 
 def profile(root: Path, chapter: str) -> Path:

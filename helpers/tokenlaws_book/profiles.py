@@ -1,4 +1,4 @@
-"""Settle a chapter's parameters: one left as ``...`` takes its value from the profile."""
+"""Settle a chapter's parameters: each is given, or takes its value from the profile."""
 
 import re
 from contextlib import suppress
@@ -46,28 +46,34 @@ def _papermills_folder() -> list[Path]:
     return []
 
 
-def of(chapter: str, installed: Path | None = None) -> dict[str, Any]:
-    """The chapter's profiles: those beside the notebook, or else the ``installed`` ones.
+def installed(chapter: str) -> dict[str, Any]:
+    """The profiles that came with the package."""
+    return read(paths.profile(paths.sources(), chapter))
+
+
+def of(chapter: str) -> dict[str, Any]:
+    """The chapter's profiles: those beside the notebook, or else the installed ones.
 
     Jupyter works in the notebook's folder, and a batch usually in the one above. A copy takes the
     installed default of any parameter that is newer than it.
     """
-    installed = installed or paths.profile(paths.sources(), chapter)
     folders = (*_papermills_folder(), Path(), Path("notebooks"))
     beside = (folder / "profiles" / f"{chapter}.yaml" for folder in folders)
-    found = read(next(filter(Path.is_file, beside), installed))
-    check_choice("profile", "quick", found)
-    defaults = read(installed)["quick"] if installed.is_file() else {}
-    return found | {"quick": defaults | found["quick"]}
+    copy = next(filter(Path.is_file, beside), None)
+    if copy is None:
+        return installed(chapter)
+    edited = read(copy)
+    check_choice("profile", "quick", edited)
+    return edited | {"quick": installed(chapter)["quick"] | edited["quick"]}
 
 
 def injected(namespace: dict[str, Any]) -> list[str]:
     """The names that papermill set. It only warns about a misspelt one, so they are read here."""
     cells = [cell for cell in namespace.get("In", []) if cell.startswith("# Parameters\n")]
-    return [name for name in re.findall(r"(?m)^(\w+) = ", "\n".join(cells)) if name != "profile"]
+    return re.findall(r"(?m)^(\w+) = ", "\n".join(cells))
 
 
-def _shaped(name: str, value: Any, default: Any) -> Any:
+def shaped(name: str, value: Any, default: Any) -> Any:
     """``papermill -p`` passes only scalars, so read "[1, 2]" or 1 where a list is wanted."""
     if isinstance(value, str) and isinstance(default, list | dict) and value[:1] in "[{":
         try:
@@ -95,5 +101,5 @@ def resolve(known: dict[str, Any], profile: object, given: dict[str, Any]) -> di
     for name in given:
         check_choice("parameter", name, defaults)
     values = defaults | chosen | given
-    shaped = {name: _shaped(name, value, defaults[name]) for name, value in values.items()}
-    return {"profile": str(profile), **shaped}
+    values = {name: shaped(name, value, defaults[name]) for name, value in values.items()}
+    return {"profile": str(profile), **values}

@@ -19,7 +19,7 @@ import pandas as pd
 from tokenlaws.support import cache
 from tokenlaws.support.errors import InputError, check_choice
 from tokenlaws.support.tables import export, thin
-from tokenlaws_book.paths import chapter as chapter_folder
+from tokenlaws_book import paths as book_paths
 
 __all__ = ["Record", "collect", "export", "load", "read", "thin"]
 
@@ -122,6 +122,11 @@ def encode(run: Record) -> dict[str, Any]:
     return {"format": FORMAT, "about": run.about, "numbers": numbers, "tables": tables}
 
 
+def file_name(arm: str) -> str:
+    """The file in which an arm is recorded."""
+    return re.sub(r"\W", "_", arm) + ".json"
+
+
 def write(run: Record, path: Path) -> None:
     """Store a record in a file of its own."""
     text = json.dumps(encode(run), ensure_ascii=False, separators=(",", ":"))
@@ -162,7 +167,7 @@ def read(path: str | os.PathLike[str]) -> Record:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not a readable notebook or record ({error!r}).") from None
-    raise InputError(f"{path} holds no results: it failed or was not run. Run it again.")
+    raise InputError(f"{path} holds no results: its experiment failed or was not run.")
 
 
 def load(chapter: str) -> Record:
@@ -180,7 +185,7 @@ def load(chapter: str) -> Record:
         >>> records.load("03_bpe_emergence").about["parameters"]["corpus"]
         'imdb'
     """
-    folder = chapter_folder(chapter) / "recorded"
+    folder = book_paths.chapter(chapter) / "recorded"
     if (folder / WHOLE).exists():
         return read(folder / WHOLE)
     arms = {path.stem: read(path) for path in sorted(folder.glob("*.json"))}

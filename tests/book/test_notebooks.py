@@ -2,15 +2,15 @@
 
 import ast
 import builtins
-import dataclasses
 import re
 import symtable
 import sys
 
 import nbformat
+import papermill
 import pytest
 
-from tokenlaws_book import claims, exhibits, experiments, paths, profiles
+from tokenlaws_book import claims, experiments, paths, profiles, text
 from tokenlaws_book.build import execute
 
 CHAPTERS = paths.chapters(paths.sources())
@@ -29,7 +29,10 @@ def code(script):
 
 def taught(script):
     """The cells that the site shows, solutions included."""
-    return [(cell, tags) for cell, tags in code(script) if tags <= {"solution"}]
+    cells = [(cell, tags) for cell, tags in code(script) if tags <= {"solution", "parameters"}]
+    for cell, _ in cells:
+        cell.source = cell.source.partition("\n\n# For the experiment")[0]
+    return cells
 
 
 def length(cell):
@@ -60,25 +63,34 @@ def test_the_committed_notebook_is_in_step(script):
 
 
 @each_chapter
-def test_the_parameters_are_the_experiments_settings_with_defaults_in_the_profiles(script):
-    (cell,) = (cell for cell, tags in code(script) if "parameters" in tags)
-    values = {n.targets[0].id: ast.literal_eval(n.value) for n in ast.parse(cell.source).body}
+def test_the_parameters_cell_has_every_default_and_papermill_can_list_them(script):
+    found = papermill.inspect_notebook(str(script.with_suffix(".ipynb")))
+    values = {name: ast.literal_eval(one["default"]) for name, one in found.items()}
+    common = {"profile": "quick", "reading": {}, "column": None, "run_experiment": True}
+    assert values == common | known(script)["quick"]
     assert list(known(script)) == ["quick", "ci", "recorded", "colab", "paper"]
-    names = {field.name for field in dataclasses.fields(experiments.settings(script.stem))}
-    assert values == dict.fromkeys(names, ...) | {"profile": "quick"}
     for name, chosen in known(script).items():
         assert vars(experiments.settings(script.stem, name)).items() >= chosen.items()
 
 
 @each_chapter
+def test_the_lesson_uses_the_parameters_that_it_shows_and_sets_none_again(script):
+    cells = taught(script)
+    (shown,) = (globals_of(cell.source)[0] for cell, tags in cells if "parameters" in tags)
+    names = [globals_of(cell.source) for cell, tags in cells if "parameters" not in tags]
+    assert {"corpus", "reading"} <= shown <= set().union(*(used for _, used in names))
+    assert not shown & set().union(*(made for made, _ in names))
+
+
+@each_chapter
 def test_there_is_little_to_fold(script):
-    folded = [(cell, tags) for cell, tags in code(script) if tags]
-    assert [tags for _, tags in folded[:3]] == [{"install"}, {"parameters"}, {"begin"}]
+    tagged = [(cell, tags) for cell, tags in code(script) if tags]
+    assert [tags for _, tags in tagged[:3]] == [{"install"}, {"parameters"}, {"begin"}]
     assert code(script)[-1][1] == {"experiment"} and length(code(script)[-1][0]) == 1
-    for cell, tags in folded[3:-1]:
-        assert tags in ({"solution"}, {"recorded"}, {"begin"})
+    for cell, tags in tagged[3:-1]:
+        assert tags in ({"solution"}, {"recorded"})
         assert "solution" in tags or re.fullmatch(r"# @title .*\n.*chapter\.\w+\(.*\)", cell.source)
-    for cell, _ in folded[:-1]:
+    for cell, _ in [tagged[0], *tagged[2:-1]]:
         assert cell.source.startswith("# @title "), cell.source
         assert cell.metadata.cellView == "form" and cell.metadata.jupyter["source_hidden"]
 
@@ -89,7 +101,7 @@ def test_taught_code_stands_alone_in_short_cells(script):
     for cell, tags in taught(script):
         made, used = globals_of(cell.source)
         assert used <= seen | made and "chapter" not in made, cell.source
-        seen |= set() if tags else made  # nothing leans on a solution, which a teacher may remove
+        seen |= set() if "solution" in tags else made  # a teacher may remove solutions
         assert length(cell) <= 15, cell.source
         for node in ast.walk(ast.parse(cell.source)):
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -117,15 +129,15 @@ def test_every_exhibit_that_is_named_exists_and_every_recorded_one_is_shown(scri
     calls = re.findall(r"chapter\.show(\(.*\))", script.read_text(encoding="utf-8"))
     shown = {name for call in calls for name in re.findall(r'"(.*?)"', call)}
     shown |= set(re.findall(r"(?m)^% show: (\S+)$", evidence(script)))
-    every = exhibits.of(script.stem)
-    assert {name for name, one in every.items() if one.finding or not one.live} <= shown <= {*every}
+    every = {name for name in text.of(script.stem) if not re.fullmatch(r"[BH]\d+|headline", name)}
+    only_live = {name for name in every if text.of(script.stem)[name].setting("Live", False)}
+    assert every - only_live <= shown <= every
     assert "```" not in evidence(script)
 
 
 @each_chapter
 def test_each_claim_stands_on_its_evidence_page_before_an_exhibit(script):
-    table = claims.table()
-    own = table.id[table.link.str.contains(script.stem)]
+    own = [claim["id"] for claim in claims.of(script.stem)]
     assert sorted(re.findall(r"(?m)^% claim: (\w+)\n\n% show: ", evidence(script))) == sorted(own)
 
 

@@ -72,7 +72,7 @@ def _record(options: argparse.Namespace) -> None:
     parameters = {name: profiles.parse(value) for name, value in options.p}
     for script in paths.chapters(_root(), options.chapter):
         print(f"{script.stem}: recording", flush=True)
-        _builder("record").record(script, parameters)
+        _builder("record").record(script.stem, parameters)
 
 
 def _sync(_: argparse.Namespace) -> None:

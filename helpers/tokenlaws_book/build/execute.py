@@ -1,7 +1,6 @@
 """Turn a chapter's script into a notebook, and run it through papermill."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,7 @@ import yaml
 from tokenlaws.support.errors import InputError
 from tokenlaws_book import batch
 
-PLUMBING = {"install", "parameters", "begin", "experiment"}
-FOLDED = {"install", "parameters", "begin", "recorded", "solution"}
-FOLDED |= {"hide-input", "hide-cell", "remove-input", "remove-cell"}
+FOLDED = {"install", "begin", "recorded", "solution"}
 # Colab hides a subprocess's output, so pip's complaint has to go into the error.
 _SET_UP = """\
 # @title Install the package in Colab
@@ -74,18 +71,11 @@ def blank_solutions(script: Path) -> None:
     sync(script)
 
 
-def run(
-    script: Path, out: Path, parameters: dict[str, Any], keep: Callable[[set[str]], object]
-) -> None:
-    """Execute a chapter into ``out``, with the cells whose tags ``keep`` accepts.
-
-    It works in the folder above ``notebooks/``, and so finds the profiles there.
-    """
-    book = notebook(script)
-    book.cells = [cell for cell in book.cells if keep(tags(cell))]
+def run(script: Path, out: Path, parameters: dict[str, Any]) -> None:
+    """Execute a chapter into ``out``, from the folder above ``notebooks/``."""
     out.parent.mkdir(parents=True, exist_ok=True)
     try:
-        batch.execute(book, out.resolve(), parameters, cwd=script.parents[1])
+        batch.execute(notebook(script), out.resolve(), parameters, cwd=script.parents[1])
     except papermill.PapermillExecutionError as error:
         reason = f"{error.ename}: {error.evalue}"
         raise InputError(f"{script.stem} failed. {reason}\nIts notebook is {out}.") from None

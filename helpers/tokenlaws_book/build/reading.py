@@ -7,10 +7,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tokenlaws_book.build.execute import PLUMBING, tags
+from tokenlaws_book.build.execute import tags
 from tokenlaws_book.display import Picture, caption
 
-_PROMPTS = {"solution": "a solution", "hide-input": "the code", "hide-cell": "the set-up"}
+_PLUMBING = {"install", "begin", "recorded", "experiment"}  # cells whose code the site leaves out
+_FOR_THE_EXPERIMENT = "\n\n# For the experiment"  # the parameters from here on are left out too
 
 
 def linked(markup: str, folder: Path, address: str) -> str:
@@ -27,11 +28,12 @@ def linked(markup: str, folder: Path, address: str) -> str:
     return re.sub(r'<img src="data:image/png;base64,([^"]*)"([^>]*)>', store, markup)
 
 
-def for_download(source: Any, executed: Any) -> Any:
+def for_download(source: Any, executed: Any, experiment: bool) -> Any:
     """The chapter's own cells, with their outputs, and no trace of the machine that ran them."""
     book, ran = copy.deepcopy(source), {cell.id: cell for cell in executed.cells}
     for cell in book.cells:
-        if cell.cell_type == "code" and cell.id in ran:
+        skipped = "experiment" in tags(cell) and not experiment
+        if cell.cell_type == "code" and cell.id in ran and not skipped:
             cell.execution_count = ran[cell.id].execution_count
             cell.outputs = [out for out in ran[cell.id].outputs if out.get("name") != "stderr"]
     return book
@@ -51,13 +53,16 @@ def for_site(book: Any, figures: Path) -> Any:
     for cell in (cell for cell in book.cells if cell.cell_type == "code"):
         marks = tags(cell)
         cell.source = re.sub(r"\A# @title .*\n+", "", cell.source)
-        if things := [thing for tag, thing in _PROMPTS.items() if tag in marks]:
-            prompts = {"code_prompt_show": f"Show {things[0]}", "code_prompt_hide": "Hide"}
-            cell.metadata["mystnb"] = prompts
-        if marks & {*PLUMBING, "recorded"}:
+        if "parameters" in marks:
+            cell.source = cell.source.partition(_FOR_THE_EXPERIMENT)[0]
+        elif marks & _PLUMBING:
             marks.add("remove-input" if cell.outputs else "remove-cell")
-        elif not marks & {"remove-input", "remove-cell"}:
-            marks |= {"live", "hide-cell"} if "solution" in marks else {"live"}
+        elif "solution" in marks:
+            marks |= {"live", "hide-cell"}
+            prompts = {"code_prompt_show": "Show a solution", "code_prompt_hide": "Hide"}
+            cell.metadata["mystnb"] = prompts
+        else:
+            marks.add("live")
         cell.metadata["tags"] = sorted(marks)
         for output in (output for output in cell.outputs if "data" in output):
             if "image/png" in output.data and "caption" in cell.metadata:

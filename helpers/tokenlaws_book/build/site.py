@@ -27,7 +27,7 @@ def _stamp(script: Path, profile: str) -> str:
     """A digest of all that a chapter's output depends on."""
     files = [script, paths.profile(script.parents[1], script.stem)]
     for package in (Path(tokenlaws.__file__).parent, paths.PACKAGE):
-        found = (p for p in package.rglob("*") if p.suffix in (".py", ".json", ".html"))
+        found = (p for p in package.rglob("*") if p.suffix in (".py", ".json", ".html", ".md"))
         files += sorted(p for p in found if "_book" not in p.relative_to(package).parts)
     digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
     libraries = sorted({f"{found.name}=={found.version}" for found in distributions()})
@@ -42,10 +42,8 @@ def _executed(script: Path, folder: Path, profile: str) -> Path:
     else:
         print(f"{script.stem}: running", flush=True)
         stamp.unlink(missing_ok=True)
-        if profile == "quick":  # the site shows the experiment's command, and its recorded run
-            execute.run(script, out, {}, lambda tags: "experiment" not in tags)
-        else:
-            execute.run(script, out, {"profile": profile}, lambda _: True)
+        # By default the site shows the experiment's command, and its recorded run.
+        execute.run(script, out, {"profile": profile, "run_experiment": profile != "quick"})
         stamp.write_text(wanted)
     return out
 
@@ -58,7 +56,7 @@ def _each(job: Callable[[Path], Any], files: list[Path], together: bool = True) 
         return list(pool.map(job, files))
 
 
-def _stage(root: Path, stage: Path, done: list[Path]) -> dict[str, Any]:
+def _stage(root: Path, stage: Path, done: list[Path], profile: str) -> dict[str, Any]:
     """Lay out what Sphinx reads, and return each chapter's notebook for downloading."""
     shutil.copytree(root / "book", stage / "book")
     (stage / "notebooks").mkdir()
@@ -69,7 +67,7 @@ def _stage(root: Path, stage: Path, done: list[Path]) -> dict[str, Any]:
     books = {}
     for script in paths.chapters(root):
         source, name = execute.notebook(script), script.stem
-        books[name] = reading.for_download(source, ran.get(name, source))
+        books[name] = reading.for_download(source, ran.get(name, source), profile != "quick")
         nbformat.write(reading.for_site(books[name], figures), stage / f"notebooks/{name}.ipynb")
     drawn = [page for page in sorted(stage.glob("book/evidence/*.md")) if page.stem in ran]
     for page, text in zip(drawn, _each(evidence.filled, drawn), strict=True):
@@ -94,7 +92,7 @@ def build(root: Path, out: Path, profile: str = "quick", only: str | None = None
         for leftover in (stage, old):
             shutil.rmtree(leftover, ignore_errors=True)
         print("Building the pages", flush=True)
-        downloads = _stage(root, stage, done)
+        downloads = _stage(root, stage, done, profile)
         command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
         command += [str(stage), "-q", *([] if only else ["-W", "--keep-going"])]
         sphinx = subprocess.run(command, capture_output=True, text=True)

@@ -102,7 +102,7 @@ def measure(
 def carry_on(name: str, abstracts: list[corpora.Corpus], target: int) -> None:
     """Add parts to a run until it has ``target`` words."""
     decoding, padding = RUNS[name]
-    path = FOLDER / ("".join(c if c.isalnum() else "_" for c in name) + ".json")
+    path = FOLDER / records.file_name(name)
     tally_path = path.with_suffix(".parquet")
     rows = records.read(path)["parts"].to_dict("records") if path.exists() else []
     docs = [doc for corpus in abstracts for doc in corpus]

@@ -10,9 +10,9 @@ from collections.abc import Callable, Mapping, Sequence
 import pandas as pd
 
 from tokenlaws_book import records
-from tokenlaws_book.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED
-from tokenlaws_book.claims._setting import RULE
+from tokenlaws_book.claims import CONDITIONS, FAILS, HOLDS, UNTESTED
 from tokenlaws_book.shared import lineup, model_entropy
+from tokenlaws_book.shared.setting import RULE
 
 FOUR, FIVE = "04_transformer_entropies", "05_attention_iid"
 DEPTHS, WHOLE = (100, 1000, 10_000), 25_000  # the paper's depths, and IMDB's train split

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from tokenlaws_book import records
-from tokenlaws_book.claims._finding import CONDITIONS, FAILS, HOLDS, UNTESTED, Finding, verdict
-from tokenlaws_book.claims._setting import RULE, SETTING
+from tokenlaws_book.claims import CONDITIONS, FAILS, HOLDS, UNTESTED, Finding, verdict
 from tokenlaws_book.records import Record
 from tokenlaws_book.shared import reading, subsets, word_counts
 from tokenlaws_book.shared.boundaries import ACROSS
+from tokenlaws_book.shared.setting import RULE, SETTING
 
 DECADES = [0, 10, 100, 1000, reading.DEPTH]
 FRESH = (

@@ -19,7 +19,7 @@ from tokenlaws_book.chapters.what_moves_heaps.variations import (
     POOLED,
     UNRESTRICTED,
 )
-from tokenlaws_book.claims._finding import CONDITIONS, FAILS, UNTESTED, Finding, verdict
+from tokenlaws_book.claims import CONDITIONS, FAILS, UNTESTED, Finding, verdict
 from tokenlaws_book.shared import emulated
 
 CHAPTER = "07_what_moves_heaps"

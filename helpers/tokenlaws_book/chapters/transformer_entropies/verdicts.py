@@ -5,11 +5,11 @@ from typing import Any
 from tokenlaws_book import records
 from tokenlaws_book.chapters.attention_iid import every_head, local_attention, neighbours
 from tokenlaws_book.chapters.attention_iid.local_attention import falls
-from tokenlaws_book.claims._finding import CONDITIONS, FAILS, UNTESTED, Finding, verdict
-from tokenlaws_book.claims._gate import DEPTHS, FIVE, FOUR, SCHEME, UNBROKEN, judge, outcomes, tally
-from tokenlaws_book.claims._setting import RULE, SETTING, TOLERANCE
+from tokenlaws_book.claims import CONDITIONS, FAILS, UNTESTED, Finding, verdict
 from tokenlaws_book.shared import lineup, model_entropy
 from tokenlaws_book.shared.boundaries import ACROSS
+from tokenlaws_book.shared.gate import DEPTHS, FIVE, FOUR, SCHEME, UNBROKEN, judge, outcomes, tally
+from tokenlaws_book.shared.setting import RULE, SETTING, TOLERANCE
 
 THREE = "03_bpe_emergence"
 
