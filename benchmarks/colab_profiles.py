@@ -17,9 +17,9 @@ import yaml
 
 from tokenlaws import bpe, corpora
 from tokenlaws.models import _device, _pretrained, training
-from tokenlaws.models._engine import Engine, Row
-from tokenlaws.models._sampling import Decoding
-from tokenlaws.models._step import Stepper
+from tokenlaws.models._decoding import Decoding
+from tokenlaws.models.local.engine import Engine, Row
+from tokenlaws.models.training._step import Stepper
 
 PROFILES = Path(__file__).parents[1] / "notebooks" / "profiles"
 ALPHABET = 150  # characters, which join the merges in a vocabulary

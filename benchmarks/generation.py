@@ -13,7 +13,8 @@ import torch
 from _timing import arguments, timed
 
 from tokenlaws import corpora
-from tokenlaws.models import _device, _pretrained, _shards, generation
+from tokenlaws.models import _device, _pretrained, generation
+from tokenlaws.models.local import _shards
 
 MODEL, CAP = "EleutherAI/gpt-neo-125m", 128
 precision = _device.precision()

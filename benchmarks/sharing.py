@@ -22,7 +22,7 @@ def training_work() -> Callable[[], int]:
 
     from tokenlaws.models import _device, training
     from tokenlaws.models._cpu import threads
-    from tokenlaws.models._step import Stepper
+    from tokenlaws.models.training._step import Stepper
 
     stepper = Stepper(training.build(10_115), 8, _device.precision(), seed=0)
     windows, numbers = torch.randint(10_115, (8, 129)), count()
@@ -41,8 +41,8 @@ def generation_work() -> Callable[[], int]:
     import numpy as np
 
     from tokenlaws.models import _device, _pretrained
-    from tokenlaws.models._engine import Engine, Row
-    from tokenlaws.models._sampling import Decoding
+    from tokenlaws.models._decoding import Decoding
+    from tokenlaws.models.local.engine import Engine, Row
 
     name, draws = "EleutherAI/gpt-neo-125m", np.random.default_rng(0)
     engine = Engine(_pretrained.load(name, _pretrained.revision(name))[0], _device.precision())

@@ -6,7 +6,7 @@ import torch
 from _timing import timed
 
 from tokenlaws.models import _device, training
-from tokenlaws.models._step import Stepper
+from tokenlaws.models.training._step import Stepper
 
 VOCABULARY, STEPS = 10_115, 15
 windows = torch.randint(VOCABULARY, (8, 129), device=_device.device())

@@ -9,8 +9,9 @@ import torch
 import transformers
 
 from tokenlaws import InputError
-from tokenlaws.models import _engine, _pretrained, _prompts
+from tokenlaws.models import _pretrained, _prompts
 from tokenlaws.models.generation import Decoding, emulate, prompt
+from tokenlaws.models.local import engine as _engine
 
 pytestmark = pytest.mark.slow
 

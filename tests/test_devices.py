@@ -9,9 +9,9 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from tokenlaws.models import _device, attention, training
-from tokenlaws.models._engine import Engine
-from tokenlaws.models._sampling import Decoding
-from tokenlaws.models._step import Stepper
+from tokenlaws.models._decoding import Decoding
+from tokenlaws.models.local.engine import Engine
+from tokenlaws.models.training._step import Stepper
 
 RECIPE = training.Recipe(layers=1, width=32, context=16)
 PRODUCTS = ("linear", "addmm", "matmul", "baddbmm", "scaled_dot_product_attention")

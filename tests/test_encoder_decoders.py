@@ -7,8 +7,9 @@ import transformers
 from tokenizers.processors import TemplateProcessing
 
 from tokenlaws import InputError, bpe
-from tokenlaws.models import _device, _engine, _pretrained
+from tokenlaws.models import _device, _pretrained
 from tokenlaws.models.generation import Decoding, emulate, loss
+from tokenlaws.models.local import engine as _engine
 
 pytestmark = pytest.mark.slow
 

@@ -7,9 +7,10 @@ import transformers
 from scipy import stats
 from tiny import mixed_rows, rows_for
 
-from tokenlaws.models import _cpu, _device, _pretrained, _slots
-from tokenlaws.models._engine import Engine
-from tokenlaws.models._sampling import Decoding, choose, distribution
+from tokenlaws.models import _cpu, _device, _pretrained
+from tokenlaws.models.local import _slots
+from tokenlaws.models.local._sampling import Decoding, choose, distribution
+from tokenlaws.models.local.engine import Engine
 
 pytestmark = pytest.mark.slow
 
@@ -94,7 +95,7 @@ def test_16_bits_keep_pythias_distribution(speeches, monkeypatch, precision, mos
         seen.append(logits[0].float().log_softmax(-1))
         return torch.tensor([ids[len(seen)]])
 
-    monkeypatch.setattr("tokenlaws.models._engine.choose", follow_the_text)
+    monkeypatch.setattr("tokenlaws.models.local.engine.choose", follow_the_text)
     Engine(model, precision).run(rows_for([ids[:1]], [60]), Decoding(), 1)
     divergence = [(exact.exp() * (exact - x)).sum(-1).mean() for x in (torch.stack(seen), plain)]
     assert divergence[0] < most and divergence[1] > 0.05

@@ -16,8 +16,9 @@ import tiny
 import torch
 
 from tokenlaws import InputError
-from tokenlaws.models import _cluster, _pretrained
+from tokenlaws.models import _pretrained
 from tokenlaws.models.generation import Decoding, emulate, loss, prompt
+from tokenlaws.models.local import _cluster
 from tokenlaws.support import stored
 
 # float16 takes the plain path, which spares each new process the compiling of the tuned one.
@@ -98,7 +99,8 @@ def test_new_weights_in_the_same_folder_are_a_new_model(tmp_path, speeches):
 def test_a_killed_run_resumes(model, speeches, expected, cache):
     code = (
         "import os; from tokenlaws import corpora\n"
-        "from tokenlaws.models import _shards, generation; real = _shards.make\n"
+        "from tokenlaws.models import generation\n"
+        "from tokenlaws.models.local import _shards; real = _shards.make\n"
         "_shards.make = lambda *args: os._exit(9) if args[1] == 2 else real(*args)\n"
         f"generation.emulate(corpora.load('sotu', 100), {model!r}, **{SMALL})"
     )
@@ -131,7 +133,8 @@ def test_dask_gives_the_same_text_with_a_worker_killed(
 
         monkeypatch.setattr(stored, "write", write_and_kill)
         found = emulate(speeches[:100], model, scheduler=cluster.scheduler_address, **SMALL)
-        probe = "__import__('tokenlaws.models._shards').models._shards.engine.cache_info()[:2]"
+        probe = "__import__('sys').modules['tokenlaws.models.local._shards']"
+        probe += ".engine.cache_info()[:2]"
         uses = client.run(eval, probe, {}, on_error="ignore")
         assert victim not in client.run(os.getpid, on_error="ignore").values()
     pd.testing.assert_frame_equal(found.table(), expected)

@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tokenlaws import InputError
-from tokenlaws.models import _device, _engine
-from tokenlaws.models._cpu import integer
-from tokenlaws.models._sampling import Decoding
+from tokenlaws.models import _device
+from tokenlaws.models._decoding import Decoding
+from tokenlaws.models.local import _integer as integer
+from tokenlaws.models.local import engine as _engine
 
 pytestmark = pytest.mark.slow
 

@@ -14,8 +14,9 @@ import pytest
 import torch
 
 from tokenlaws import InputError
-from tokenlaws.models import _step, training
+from tokenlaws.models import training
 from tokenlaws.models._cpu import threads
+from tokenlaws.models.training import _step
 from tokenlaws.support import cache as store
 from tokenlaws.support import machine
 

@@ -11,8 +11,9 @@ import pytest
 import tiny
 
 from tokenlaws import InputError, corpora
-from tokenlaws.models import _pretrained, _shards
+from tokenlaws.models import _pretrained
 from tokenlaws.models.generation import Decoding, emulate, loss
+from tokenlaws.models.local import _shards
 from tokenlaws.support import stored
 
 SMALL = {"shard_size": 2, "max_tokens": 24, "precision": "float32"}

@@ -11,8 +11,9 @@ import torch
 import transformers
 
 from tokenlaws import InputError, bpe, entropy
-from tokenlaws.models import _muon, _step, attention, evaluation, training
-from tokenlaws.models._cpu.training import Masks
+from tokenlaws.models import attention, evaluation, training
+from tokenlaws.models.training import _muon, _step
+from tokenlaws.models.training._tuning import Masks
 
 RECIPE = training.Recipe(layers=1, width=32, context=16, batch_size=32, learning_rate=0.01)
 MUON = replace(RECIPE, optimizer="muon", steps=60)
@@ -62,7 +63,8 @@ def test_dropout_drops_a_tenth_and_keeps_the_mean():
 @pytest.mark.slow
 def test_a_killed_run_ends_with_the_same_weights(run, speeches, cache):
     code = (
-        "import os; from tokenlaws import corpora; from tokenlaws.models import _step, training\n"
+        "import os; from tokenlaws import corpora; from tokenlaws.models import training\n"
+        "from tokenlaws.models.training import _step\n"
         "training.CHECKPOINT_SECONDS, real = -1, _step.Stepper.step\n"
         "_step.Stepper.step = lambda *args: os._exit(9) if args[3] == 7 else real(*args)\n"
         f"training.train(corpora.load('sotu', 500), 20, training.{RECIPE!r})"

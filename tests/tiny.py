@@ -6,7 +6,7 @@ import transformers
 
 from tokenlaws import bpe
 from tokenlaws.models import _pretrained
-from tokenlaws.models._engine import Row
+from tokenlaws.models.local.engine import Row
 
 SHAPE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
 WIDE = SHAPE | {"intermediate_size": 48, "max_position_embeddings": 96}

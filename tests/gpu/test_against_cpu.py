@@ -15,16 +15,10 @@ import pytest
 import tiny
 import torch
 
-from tokenlaws.models import (
-    _device,
-    _engine,
-    _sampling,
-    attention,
-    evaluation,
-    generation,
-    training,
-)
-from tokenlaws.models._step import Stepper
+from tokenlaws.models import _device, attention, evaluation, generation, training
+from tokenlaws.models.local import _sampling
+from tokenlaws.models.local import engine as _engine
+from tokenlaws.models.training._step import Stepper
 
 # The relative error that a few layers of rounding may reach.
 TOLERANCE = {"float32": 1e-4, "float16": 0.01, "bfloat16": 0.05}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tokenlaws.models import _device, training
 from tokenlaws.models._cpu import threads
-from tokenlaws.models._loop import Loop
+from tokenlaws.models.training.loop import Loop
 from tokenlaws.support.errors import InputError
 
 __all__ = ["losses", "within"]

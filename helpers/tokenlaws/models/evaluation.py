@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from tokenlaws import bpe, entropy
 from tokenlaws.models import _device, _held_out, _pretrained
 from tokenlaws.models._cpu import threads
-from tokenlaws.models._engine import Engine, Row
-from tokenlaws.models._sampling import Decoding
+from tokenlaws.models._decoding import Decoding
+from tokenlaws.models.local.engine import Engine, Row
 from tokenlaws.models.training import Trained
 from tokenlaws.support.errors import InputError, check_integer
 from tokenlaws.support.ratios import with_margin

@@ -2,70 +2,18 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
-from itertools import islice
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
-import pyarrow as pa
-
-from tokenlaws.models import _cluster, _device, _pretrained, _shards, served
-from tokenlaws.models._folders import Folders
-from tokenlaws.models._loss import Loss, loss
-from tokenlaws.models._prompts import EXAMPLE, check_options, prompt, reasons
-from tokenlaws.models._sampling import Decoding
-from tokenlaws.support import progress, stored
+from tokenlaws.models import served
+from tokenlaws.models._decoding import Decoding
+from tokenlaws.models._emulation import Emulation
+from tokenlaws.models._prompts import check_options, prompt
 from tokenlaws.support.errors import InputError, check_documents, check_integer
+from tokenlaws.support.ratios import with_margin
 
 __all__ = ["Decoding", "Emulation", "Loss", "emulate", "loss", "prompt"]
-
-
-@dataclass(frozen=True)
-class Emulation:
-    """Generated documents on disk. Iterating streams their text, in the order of the originals.
-
-    Attributes:
-        settings: The model, its revision and every setting, as stored in each shard.
-        shards: The Parquet files. Their folder holds this corpus alone.
-    """
-
-    settings: dict[str, Any]
-    shards: list[Path]
-
-    def _tables(self) -> Iterator[pa.Table]:
-        for shard in self.shards:
-            if not Path(shard).exists():
-                raise InputError(f"{shard} is missing. The same call to emulate makes it again.")
-            yield stored.read(shard)
-
-    def __iter__(self) -> Iterator[str]:
-        for table in self._tables():
-            yield from table["text"].to_pylist()
-
-    def table(self, text: bool = True) -> pd.DataFrame:
-        """The documents, and how each one ended.
-
-        Args:
-            text: Include ``prompt`` and ``text``. The text starts with the prompt, or is the reply
-                alone if there was an instruction.
-
-        Returns:
-            One row a document, with ``document``, ``new_tokens``, ``budget`` and ``stop``, which is
-            ``budget``, ``end_of_text`` (the model ended early), ``truncated`` (the original is
-            longer than ``max_tokens`` or the model's context allows) or ``reasoning`` (the model
-            never came to its reply). From a server it may also be ``refusal``, and there are two
-            more columns: ``reasoned``, and the ``request`` that was sent.
-        """
-        left_out = [] if text else ["prompt", "text"]
-        parts = [table.drop_columns(left_out).to_pandas() for table in self._tables()]
-        return pd.concat(parts, ignore_index=True)
-
-    @property
-    def cpu_seconds(self) -> float:
-        """The processor time that the shards took, whenever they were made."""
-        return sum(stored.about(table)["cpu_seconds"] for table in self._tables())
 
 
 def emulate(
@@ -151,40 +99,26 @@ def emulate(
         return _warned(Emulation(*arm))
     if extra_body is not None:
         raise InputError("extra_body=... is sent to a server. Give server=... too.")
-    chosen = _device.precision(precision, _device.INFERENCE)
-    model = _pretrained.name(model)
-    revision = _pretrained.revision(model, chat=instruction is not None)
-    template = _pretrained.chat_template(model, revision)
-    encodes = _pretrained.has_encoder(model, revision)
-    _check_instruction(instruction, model, bool(template), encodes)
-    client = _cluster.connect(scheduler) if scheduler else None
-    try:
-        if precision == "auto" and client:
-            chosen = _cluster.precision(client)
-        if precision == "auto" and encodes and chosen == "float16":
-            chosen = "float32"  # T5's activations overflow float16
-        settings = _shards.Settings(
-            model, revision, decoding or Decoding(), int(prompt_words), bool(clean_prompts),
-            int(bucket), int(max_tokens), chosen, int(seed), int(shard_size), int(batch_size),
-            instruction, int(padding),
-        )  # fmt: skip
-        folders = Folders(settings, reasons(template))
-        paths: list[Path] = []
-        total = len(docs) if isinstance(docs, list) else None
-        with progress.bar("Generating", total=total, unit="doc") as bar:
-            jobs = _missing(folders, iter(docs), paths, bar)
-            if client:
-                _cluster.run(client, settings, jobs, bar)
-            else:
-                for index, part, path in jobs:
-                    stored.write(_shards.make(settings, index, part, bar.update), path)
-    finally:
-        _shards.engine.cache_clear()
-        if client:
-            client.close()
-    if not paths:
-        raise InputError("There are no documents to take prompts from.")
-    return _warned(Emulation(asdict(settings), folders.gather(paths)))
+    from tokenlaws.models.local import rewrite
+
+    return _warned(
+        rewrite.emulate(
+            docs,
+            model,
+            decoding,
+            prompt_words,
+            clean_prompts,
+            padding,
+            bucket,
+            max_tokens,
+            precision,
+            seed,
+            shard_size,
+            batch_size,
+            scheduler,
+            instruction,
+        )
+    )
 
 
 def _warned(written: Emulation) -> Emulation:
@@ -203,27 +137,62 @@ def _warned(written: Emulation) -> Emulation:
     return written
 
 
-def _check_instruction(instruction: str | None, model: str, chats: bool, encodes: bool) -> None:
-    if instruction is None:
-        if chats:
-            warnings.warn(
-                f"{model} has a chat template, but is given bare opening words to continue. That "
-                f"is not how a chat model is used, and its text differs. Pass {EXAMPLE}.",
-                stacklevel=3,
-            )
-    elif not chats and not encodes:
-        raise InputError(f"{model} has no chat template. Use a chat model, or no instruction.")
+@dataclass(frozen=True)
+class Loss:
+    """A model's cross-entropy on some documents, in nats, with 95% margins over documents.
+
+    Attributes:
+        per_token: Comparable between models that share a tokeniser.
+        per_token_margin: Its margin.
+        per_character: Comparable between any models.
+        per_character_margin: Its margin.
+        tokens: How many tokens were predicted.
+        documents: How many documents had any.
+    """
+
+    per_token: float
+    per_token_margin: float
+    per_character: float
+    per_character_margin: float
+    tokens: int
+    documents: int
 
 
-def _missing(
-    folders: Folders, docs: Iterator[str], paths: list[Path], bar: Any
-) -> Iterator[_cluster.Job]:
-    """Yield the shards that are not on disk, and list every shard in ``paths``."""
-    while part := list(islice(docs, folders.settings.shard_size)):
-        name = folders.name(len(paths), part)
-        found = folders.find(name)
-        paths.append(found or folders.unfinished / name)
-        if found:
-            bar.update(len(part))
-        else:
-            yield len(paths) - 1, part, paths[-1]
+def loss(
+    docs: Iterable[str],
+    model: str | os.PathLike[str] = "EleutherAI/gpt-neo-125m",
+    *,
+    max_tokens: int = 1024,
+    precision: str = "auto",
+) -> Loss:
+    """The mean of -ln p(token | the tokens before it in its document). The result is cached.
+
+    Args:
+        docs: At least two documents. The first token of each is given, and not predicted.
+        model: The Hub id or folder of a causal language model.
+        max_tokens: Documents are cut to this many tokens, and to the model's context.
+        precision: As in ``emulate``.
+
+    Returns:
+        The loss in nats, per token and per character.
+
+    Example:
+        >>> from tokenlaws.models import generation, training
+        >>> docs = ["the cat sat on the mat. " * 20, "the dog lay by the door. " * 20]
+        >>> run = training.train(docs, 10, training.Recipe(layers=1, width=32, context=16, steps=5))
+        >>> generation.loss(docs, run.path(), max_tokens=11).tokens
+        20
+    """
+    check_documents(docs)
+    check_integer("max_tokens", max_tokens, 2, 100_000)
+    texts = list(docs)
+    if not all(isinstance(doc, str) for doc in texts):
+        raise InputError("Every document must be a string. Drop or convert the others.")
+    from tokenlaws.models.local import loss
+
+    sums = loss.sums(texts, model, max_tokens, precision)
+    nats, tokens, characters = (column.to_numpy() for column in sums.columns)
+    if len(nats) < 2:
+        raise InputError("A loss and its margin need two documents of at least two tokens.")
+    means = [float(x) for below in (tokens, characters) for x in with_margin(nats, below)]
+    return Loss(means[0], means[1], means[2], means[3], int(tokens.sum()), len(nats))

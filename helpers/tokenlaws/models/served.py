@@ -14,8 +14,8 @@ import pyarrow as pa
 
 from tokenlaws.models import _client, _prompts
 from tokenlaws.models._client import Reply
+from tokenlaws.models._decoding import Decoding
 from tokenlaws.models._journal import Journal
-from tokenlaws.models._sampling import Decoding
 from tokenlaws.support import cache, progress, stored
 from tokenlaws.support.errors import InputError, check_integer
 

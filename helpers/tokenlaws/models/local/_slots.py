@@ -16,7 +16,7 @@ from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from tokenlaws.models import _cpu
-from tokenlaws.models._cpu.attend import attend
+from tokenlaws.models.local._attend import attend
 
 # Architectures whose attention is a plain softmax over keys, with positions given as ids.
 ARCHITECTURES = ("gpt_neo", "gpt_neox", "gpt2", "llama", "mistral", "qwen2")

@@ -8,7 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from tokenlaws.models import _device, _shards
+from tokenlaws.models import _device
+from tokenlaws.models.local import _shards
 from tokenlaws.support import stored
 from tokenlaws.support.errors import InputError
 

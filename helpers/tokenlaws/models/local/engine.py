@@ -14,9 +14,11 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from tokenlaws.models import _device
-from tokenlaws.models._cpu import integer, linear, threads
-from tokenlaws.models._sampling import Decoding, choose
-from tokenlaws.models._slots import Slots, supported
+from tokenlaws.models._cpu import threads
+from tokenlaws.models.local import _integer as integer
+from tokenlaws.models.local import _linear as linear
+from tokenlaws.models.local._sampling import Decoding, choose
+from tokenlaws.models.local._slots import Slots, supported
 from tokenlaws.support.errors import InputError
 
 

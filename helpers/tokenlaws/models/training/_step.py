@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from tokenlaws.models import _cpu, _device
-from tokenlaws.models._cpu.training import Masks, adapt
-from tokenlaws.models._muon import Muon
+from tokenlaws.models.training._muon import Muon
+from tokenlaws.models.training._tuning import Masks, adapt
 
 
 class Stepper:

@@ -12,7 +12,8 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from tokenlaws.models import _prompts, _shards
+from tokenlaws.models import _prompts
+from tokenlaws.models.local import _shards
 from tokenlaws.support import cache, stored
 from tokenlaws.support.errors import InputError
 

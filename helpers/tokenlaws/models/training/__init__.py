@@ -18,10 +18,11 @@ import transformers
 from numpy.typing import NDArray
 
 from tokenlaws import bpe
-from tokenlaws.models import _checkpoint, _device, _pretrained, _recipe, _runs
+from tokenlaws.models import _device, _pretrained
 from tokenlaws.models._cpu import threads
-from tokenlaws.models._loop import Loop
-from tokenlaws.models._recipe import Recipe
+from tokenlaws.models.training import _checkpoint, _recipe, _runs
+from tokenlaws.models.training._recipe import Recipe
+from tokenlaws.models.training.loop import Loop
 from tokenlaws.support import cache, machine, stored
 from tokenlaws.support.errors import InputError, check_documents, check_integer
 

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from tokenlaws.models import _device, _pretrained, _prompts
-from tokenlaws.models._engine import Engine, Row
-from tokenlaws.models._sampling import Decoding
+from tokenlaws.models._decoding import Decoding
+from tokenlaws.models.local.engine import Engine, Row
 from tokenlaws.support import stored
 from tokenlaws.support.errors import InputError
 

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from tokenlaws.models import _device, _recipe
-from tokenlaws.models._step import Stepper
+from tokenlaws.models import _device
+from tokenlaws.models.training import _recipe
+from tokenlaws.models.training._step import Stepper
 from tokenlaws.support import progress
 
 

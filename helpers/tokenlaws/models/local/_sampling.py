@@ -1,43 +1,11 @@
 """From logits to the next token."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor
 
 from tokenlaws.models import _cpu
-from tokenlaws.models._cpu import nucleus
-from tokenlaws.support.errors import check_integer, check_number
-
-
-@dataclass(frozen=True)
-class Decoding:
-    """How the next token is chosen. The default samples from the model's own distribution.
-
-    Attributes:
-        temperature: Divides the logits. 0 is greedy decoding.
-        top_k: Keep the k most probable tokens. 0 keeps all.
-        top_p: Then keep the fewest most probable tokens whose mass reaches p. Tokens tied with
-            the last one kept are kept too.
-        min_p: Then keep the tokens that are at least this share as probable as the most probable
-            one (Nguyen and others 2024). 0 keeps all.
-    """
-
-    temperature: float = 1.0
-    top_k: int = 0
-    top_p: float = 1.0
-    min_p: float = 0.0
-
-    def __post_init__(self) -> None:
-        check_number("temperature", self.temperature, 0, 100)
-        check_integer("top_k", self.top_k)
-        check_number("top_p", self.top_p, 1e-6, 1)
-        check_number("min_p", self.min_p, 0, 1)
-        # 1 and 1.0 must name the same stored shards.
-        object.__setattr__(self, "temperature", float(self.temperature))
-        object.__setattr__(self, "top_k", int(self.top_k))
-        object.__setattr__(self, "top_p", float(self.top_p))
-        object.__setattr__(self, "min_p", float(self.min_p))
+from tokenlaws.models._decoding import Decoding
+from tokenlaws.models.local import _nucleus as nucleus
 
 
 def distribution(logits: Tensor, decoding: Decoding) -> Tensor:

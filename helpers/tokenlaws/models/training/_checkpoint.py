@@ -9,8 +9,8 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from tokenlaws.models import _runs
-from tokenlaws.models._step import Stepper
+from tokenlaws.models.training import _runs
+from tokenlaws.models.training._step import Stepper
 from tokenlaws.support import cache, stored
 
 _PREFIXES = ("", "muon-")  # of the tensors of each optimiser
