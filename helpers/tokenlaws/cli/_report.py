@@ -20,6 +20,7 @@ def add(commands: Any) -> None:
     flag("--by", metavar="COLUMN", help="compare the groups that a column of one table makes")
     flag("--reference", metavar="NAME", help="set the others against this corpus or group")
     flag("--export", metavar="FOLDER", help="write tables, figures and methods there")
+    flag("--force", action="store_true", help="replace files that were edited, or are not ours")
     flag("--no-samples", dest="samples", action="store_false", help="show none of the documents")
     _reading.add(command, "; or counts, or spectrum")
     flag = command.add_argument_group("measuring").add_argument

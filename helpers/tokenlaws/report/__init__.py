@@ -9,6 +9,7 @@ import pandas as pd
 
 from tokenlaws import words
 from tokenlaws.report import _inputs, _outputs
+from tokenlaws.support import outputs
 from tokenlaws.support.errors import check_choice, check_integer
 from tokenlaws.support.tables import as_csv
 
@@ -53,6 +54,7 @@ def make(
     samples: bool = True,
     command: str | None = None,
     reference: str | os.PathLike[str] | None = None,
+    force: bool = False,
     **reading: Any,
 ) -> Report:
     """Measure one corpus or compare several, and write the page.
@@ -78,6 +80,7 @@ def make(
             lengths. It may also be one more file. An ``Emulation``, a file that ``tokenlaws
             emulate`` wrote, and a corpus named like ``temperature 0.7`` each have a temperature,
             and the closest is found.
+        force: Replace a page or an exported file that was edited, or that no report wrote.
         **reading: The keywords of ``corpora.load``. ``format`` may also be ``counts`` or
             ``spectrum``, to read each source with ``corpora.counts``.
 
@@ -103,7 +106,8 @@ def make(
     check_choice("rule", rule, ("auto", *words.RULES))
     check_integer("bpe_characters", bpe_characters, 1000)
     named = _inputs.with_reference(_inputs.named(sources), reference, by)
-    _outputs.check(_inputs.paths(named), output, export)
+    paths = _inputs.paths(named)
+    _outputs.check(paths, output, export, force)
     read: list[Any] = _inputs.read(named, by, limit, seed, reading)
     if reference is not None:
         read = _inputs.reference_first(read, named, reference)
@@ -120,12 +124,11 @@ def make(
     given["reference"] = None if reference is None else read[0].name
     given = {name: value for name, value in given.items() if value != make.__kwdefaults__[name]}  # type: ignore[index]
     command = command or _inputs.as_call(named, given | reading | {"tokenizers": tokenizers})
-    page, left = _page.render(results, settings, command, by, samples), []
+    page = _page.render(results, settings, command, by, samples)
     if export is not None:
         files = {f"{name}.csv": as_csv(table) for name, table in results.tables.items()}
         files |= page.charts.files() | {"methods.txt": f"{page.methods}\n".encode(errors="replace")}
-        left = _outputs.export(files, export)
+        outputs.Folder(export, "export", paths, force=force).write(files)
     if output is not None:
-        _outputs.write(output, page.html.encode(errors="replace"))
-    notes = page.notes + left
-    return Report(page.summary, notes, results.tables, page.html, page.methods, page.answer)
+        outputs.Page(output, paths, force).write(page.html)
+    return Report(page.summary, page.notes, results.tables, page.html, page.methods, page.answer)

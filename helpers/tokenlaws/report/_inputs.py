@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from tokenlaws import corpora
-from tokenlaws.report import _outputs, arms
-from tokenlaws.support import cache, progress
+from tokenlaws.report import arms
+from tokenlaws.support import cache, outputs, progress
 from tokenlaws.support.counts import ranked
 from tokenlaws.support.errors import InputError, check_choice, check_documents
 
@@ -169,7 +169,7 @@ def with_reference(
         raise InputError("reference must be the name of one of the corpora, or a file.")
     there = [name or source for name, source in sources if name or _is_path(source)]
     new = os.path.exists(reference) or (len(sources) == 1 and str(reference) not in map(str, there))
-    if new and _outputs.real(reference) not in map(_outputs.real, there):
+    if new and outputs.real(reference) not in map(outputs.real, there):
         return [*sources, (None, reference)]
     return sources
 
@@ -182,11 +182,11 @@ def reference_first(
     if len(corpus) < len(read):
         raise InputError("reference=... needs documents, and a list of counts has none.")
     wanted, names = str(reference), [docs.name for docs in corpus]
-    paths = [_outputs.real(s) if _is_path(s) and len(sources) > 1 else None for _, s in sources]
+    paths = [outputs.real(s) if _is_path(s) and len(sources) > 1 else None for _, s in sources]
     stems = [name.casefold() for name in names], [Path(name).stem.casefold() for name in names]
     tries: list[tuple[Any, list[Any]]] = [
         (wanted, names),
-        (_outputs.real(wanted), paths),
+        (outputs.real(wanted), paths),
         *((wanted.casefold(), s) for s in stems),
     ]
     place = next((known.index(key) for key, known in tries if known.count(key) == 1), None)

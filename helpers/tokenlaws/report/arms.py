@@ -3,6 +3,7 @@
 Nothing here generates text. An ``Emulation`` is known by its ``settings`` and its ``table``.
 """
 
+import io
 import os
 import re
 import unicodedata
@@ -18,13 +19,11 @@ import pyarrow.parquet as pq
 
 from tokenlaws import corpora
 from tokenlaws.report import _outputs
-from tokenlaws.support import cache, stored
+from tokenlaws.support import cache, outputs, stored
 from tokenlaws.support.errors import InputError
 from tokenlaws.support.flags import verbatim
-from tokenlaws.support.tables import replacing
 
 HUMAN, PAGE = "human", "report.html"
-_SIGNATURE = b'<meta name="generator" content="tokenlaws '
 _NAMED = re.compile(r"(?i)temperature[ _=-]?(\d{1,3}(?:\.\d+)?)(?:\.[a-z]\w*)*").fullmatch
 
 
@@ -84,37 +83,30 @@ def _files(temperatures: Iterable[float]) -> list[str]:
     return [f"{HUMAN}.parquet", *(f"temperature-{float(t)}.parquet" for t in temperatures)]
 
 
-def _is_ours(path: Path) -> bool:
-    """Whether it is as we wrote it. A file that the user has renamed or changed is theirs."""
-    with suppress(OSError, InputError):
-        if path.name == PAGE:
-            return path.is_file() and _SIGNATURE in path.read_bytes()[:2000]
-        return _facts(path).get("file") == path.name and stored.read(path) is not None
-    return False
-
-
-def _earlier(folder: Path) -> list[Path]:
-    return sorted(filter(_is_ours, [*folder.glob("temperature-*.parquet"), folder / PAGE]))
-
-
 def check_folder(
-    output: str, temperatures: Iterable[float], sources: Sequence[str], export: Any = None
-) -> None:
-    """Refuse a folder in which :func:`save` and the report would fail, or replace a user's file."""
-    folder = _outputs.real(output)
-    _outputs.check_writable("output", output, folder)
-    written = [folder / name for name in (*_files(temperatures), PAGE)]
-    sources = [os.path.expanduser(source) for source in sources]
-    _outputs.check_sources("output", sources, [*written, *_earlier(folder)], folder)
-    for path in written:
-        if os.path.lexists(path) and not _is_ours(path):
-            raise InputError(
-                f"output=... would replace {verbatim(Path(output, path.name))}, which this command "
-                "did not write. Move it, or name another folder."
-            )
-    _outputs.check(sources, None, export)
-    if export is not None and any(map(_outputs.real(export).is_relative_to, written)):
-        raise InputError("export=... needs a folder of another name.")
+    output: str,
+    temperatures: Iterable[float],
+    sources: Sequence[str],
+    export: str | None = None,
+    *,
+    model: str = "",
+    docs: Sequence[str] = (),
+    force: bool = False,
+) -> outputs.Folder:
+    """Refuse to replace a user's file, or the text of another model or corpus.
+
+    Call it before any text is generated, and give :func:`save` the folder that it returns.
+    """
+    folder = outputs.Folder(output, "emulate", sources, {"model": model}, force)
+    folder.check(_files(temperatures))
+    originals = outputs.real(output) / _files([])[0]
+    if originals.exists() and not force:
+        # A larger limit extends the sample, so one corpus gives samples that hold each other.
+        earlier, now = set(stored.read(originals)["text"].to_pylist()), set(docs)
+        if not (earlier <= now or now <= earlier):
+            raise InputError(f"{originals} comes from another corpus or sample. {outputs.FORCE}")
+    _outputs.check(sources, os.path.join(output, PAGE), export, force)
+    return folder
 
 
 def check_originals(docs: corpora.Corpus, rule: str, prompt_words: int) -> list[str]:
@@ -135,18 +127,22 @@ def check_originals(docs: corpora.Corpus, rule: str, prompt_words: int) -> list[
     return [f"In the sample, {parts[0][1]}, so {then}." for _, parts, then in found]
 
 
-def save(output: str, docs: corpora.Corpus, emulations: Sequence[Any]) -> tuple[list[Path], int]:
-    """Write the originals and each arm. Their paths, and how many earlier arms were deleted."""
-    folder = _outputs.real(output)
+def save(
+    folder: outputs.Folder | str, docs: corpora.Corpus, emulations: Sequence[Any]
+) -> tuple[list[Path], int]:
+    """Write the originals and each arm. Their paths, and how many earlier arms were removed."""
+    if isinstance(folder, str):
+        folder = outputs.Folder(folder, "emulate", experiment={"model": ""})
     about = {"origin": f"{docs.name}, {docs.origin}", "notes": docs.notes, "column": docs.column}
     parts = [(pd.DataFrame({"document": range(len(docs)), "text": docs}), about)]
     parts += [(written.table(), {"settings": written.settings}) for written in emulations]
     names = _files(written.settings["decoding"]["temperature"] for written in emulations)
-    stale = [path for path in _earlier(folder) if path.name not in names]
-    for path in stale:  # first, so that no page outlives the text that it describes
-        path.unlink()
+    files = {}
     for name, (rows, facts) in zip(names, parts, strict=True):
         table = stored.seal(pa.table(rows.to_dict("list")), {"file": name, **facts})
-        with replacing(folder / name) as draft:
-            pq.write_table(table, draft, compression="zstd")
-    return [folder / name for name in names], sum(path.name != PAGE for path in stale)
+        pq.write_table(table, content := io.BytesIO(), compression="zstd")
+        files[name] = content.getvalue()
+    removed, place = folder.write(files), outputs.real(folder.path)
+    if outputs.Page(place / PAGE).is_own():  # no page outlives the text that it describes
+        (place / PAGE).unlink()
+    return [place / name for name in names], len(removed)

@@ -25,11 +25,17 @@ _ABANDONED_SECONDS = 24 * 3600
 
 
 def folder(kind: str) -> Path:
-    """The cache for one kind of result, under ``TOKENLAWS_CACHE`` or the user's cache folder."""
+    """The cache for one kind of result, under ``TOKENLAWS_CACHE`` or the user's cache folder.
+
+    It holds the user's text, so only its owner can open it.
+    """
     root = os.environ.get("TOKENLAWS_CACHE") or platformdirs.user_cache_dir("tokenlaws")
     path = Path(root).expanduser().resolve() / kind
     with writing(path):
-        path.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.mkdir(mode=0o700, exist_ok=True)
+    with suppress(OSError):  # a read-only cache, or someone else's
+        path.chmod(path.stat().st_mode & 0o700)
     return path
 
 

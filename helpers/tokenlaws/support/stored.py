@@ -90,9 +90,10 @@ def about(table: pa.Table) -> dict[str, Any]:
 
 
 def write(table: pa.Table, path: Path) -> None:
-    """Store a sealed table as Parquet, atomically."""
+    """Store a sealed table as Parquet, atomically, for its owner alone to read."""
     with cache.writing(path), cache.atomic(path) as draft:
         pq.write_table(table, draft, compression="zstd")
+        draft.chmod(0o600)
 
 
 def read(path: Path) -> pa.Table:
