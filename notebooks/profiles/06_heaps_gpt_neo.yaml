@@ -9,6 +9,7 @@ quick:
   top_k: 0
   top_p: 1.0
   prompt_words: 5
+  padding: 0
   bucket: 16
   max_tokens: 1024
   batch_size: 128

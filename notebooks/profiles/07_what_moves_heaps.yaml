@@ -13,8 +13,7 @@ quick:
   others: []
   human_limit: null
   scored: 8
-  paired: null
-  follow_up: null
+  grid: {}
   max_tokens: 1024
   batch_size: 128
   scheduler: null
@@ -29,15 +28,14 @@ recorded:
   limit: 1000
   others: [pubmed_cohen2006, pubmed_bacteria_lowercase]
   scored: 50
-  paired: human_vs_llm
-  follow_up: $TOKENLAWS_DATA/reference/llm-and-human-heapslaw-stats.csv
+  grid: {temperature: [0.6, 0.8, 1.0], top_k: [0, 10, 50], top_p: [0.8, 0.95, 1.0]}
   arms:
     unrestricted: {limit: 4000}
     nucleus 0.95: {top_p: 0.95, limit: 6500}
-    nucleus 0.9: {top_p: 0.9, limit: 500}
+    nucleus 0.9: {top_p: 0.9, limit: 2000}
     temperature 0.95: {temperature: 0.95, limit: 6500}
     temperature 0.9: {group: decoding, temperature: 0.9, precision: int16}
-    temperature 0.85: {temperature: 0.85, limit: 500}
+    temperature 0.85: {temperature: 0.85, limit: 2000}
     temperature 0.8: {temperature: 0.8, limit: 6500}
     top-k 50: {top_k: 50, limit: 6500}
     greedy: {group: decoding, temperature: 0, precision: int16}
@@ -56,6 +54,11 @@ recorded:
     pythia-70m, float32: {group: precision, model: EleutherAI/pythia-70m, precision: float32, limit: 500}
     20-word prompt: {group: prompt, prompt_words: 20, limit: 300, precision: int16}
     cleaned prompt: {group: prompt, clean_prompts: true, limit: 300, precision: int16}
+    min-p 0.02: {group: predicted, min_p: 0.02, limit: 500}
+    temperature 1.3, min-p 0.02: {group: predicted, temperature: 1.3, min_p: 0.02, limit: 500}
+    gpt2, temperature 0.85: {group: predicted, model: openai-community/gpt2, temperature: 0.85, limit: 550}
+    pythia-70m, nucleus 0.9: {group: predicted, model: EleutherAI/pythia-70m, top_p: 0.9, limit: 550}
+    mixed subjects: {human: [imdb, 20newsgroups, ag_news, sotu], limit: 6500}
     film reviews: {human: imdb}
     newsgroups: {human: 20newsgroups}
     news: {human: ag_news}

@@ -1,20 +1,26 @@
-"""Chapter 6: paper H's experiment. Models rewrite a corpus, and each text's growth is measured."""
+"""The Heaps paper's experiment. Models rewrite a corpus, and each text's growth is measured."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from pathlib import PurePath
 
-import numpy as np
 import pandas as pd
 
 from tokenlaws import corpora, heaps, words
+from tokenlaws.models import generation
+from tokenlaws.support.errors import InputError
 from tokenlaws_book import experiments, records
-from tokenlaws_book.experiments import Results
-from tokenlaws_book.shared import emulated
-from tokenlaws_book.shared.emulated import gather
+from tokenlaws_book.shared import heaps_paper
 
 ORDERS = 100
-Texts = Mapping[str, words.Encoded]
+_FOR_EMULATE = (
+    "prompt_words",
+    "padding",
+    "bucket",
+    "max_tokens",
+    "batch_size",
+    "seed",
+    "scheduler",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +36,7 @@ class Settings(experiments.Settings):
     top_k: int
     top_p: float
     prompt_words: int
+    padding: int
     bucket: int
     max_tokens: int
     batch_size: int
@@ -37,69 +44,56 @@ class Settings(experiments.Settings):
     scheduler: str | None
 
     def __post_init__(self) -> None:
-        emulated.names(self.models)
+        if not self.models or len(set(map(str, self.models))) < len(self.models):
+            raise InputError("models must name each model once, as in ['openai-community/gpt2'].")
 
 
-def rewrite(docs: list[str], settings: Settings) -> dict[str, Any]:
-    """Each model's emulation of the documents, by the model's name."""
-    from tokenlaws.models import generation
-
+def rewrite(docs: list[str], settings: Settings) -> dict[str, generation.Emulation]:
+    """Each model's version of the documents, under its last name unless that is taken."""
     decoding = generation.Decoding(settings.temperature, settings.top_k, settings.top_p)
-    shared = ("prompt_words", "bucket", "max_tokens", "batch_size", "seed", "scheduler")
-    options = {name: getattr(settings, name) for name in shared}
+    options = {name: getattr(settings, name) for name in _FOR_EMULATE}
+    written = {}
+    for model in settings.models:
+        name = PurePath(model).name
+        if name in ("", "human", *written):
+            name = f"model {model}"
+        written[name] = generation.emulate(docs, model, decoding, **options)
+    return written
+
+
+def measure(text: words.Encoded, seed: int) -> dict[str, pd.DataFrame]:
+    """The tables about one text.
+
+    ``orders`` has the 90% ``spread`` of β over orders of the documents, and the bound that the
+    paper's ``formula`` gives.
+    """
+    fits = heaps.orderings(text, rounds=ORDERS, seed=seed)
+    spread = {"spread": 1.645 * fits.beta.std(), "formula": fits.beta_bound.mean()}
     return {
-        name: generation.emulate(docs, model, decoding, **options)
-        for name, model in emulated.names(settings.models).items()
+        "table": pd.DataFrame([heaps.summary(text)]),
+        "curves": records.thin(heaps.growth(text)),
+        "estimates": heaps.estimate(text, seed=seed),
+        "orders": pd.DataFrame([{"mean": fits.beta.mean(), **spread}]),
     }
 
 
-def orders(texts: Texts, seed: int) -> pd.DataFrame:
-    """The 90% ``spread`` of β over orders of the documents, beside the paper's ``formula``."""
-    rows = []
-    for name, text in texts.items():
-        fits = heaps.orderings(text, rounds=ORDERS, seed=seed)
-        rows.append((name, fits.beta.mean(), 1.645 * fits.beta.std(), fits.beta_margin.mean()))
-    return pd.DataFrame(rows, columns=["text", "mean", "spread", "formula"])
-
-
-def against_spectrum(text: words.Encoded, seed: int) -> pd.DataFrame:
-    """The vocabulary as a ``ratio`` to what its spectrum predicts, as written and shuffled."""
-    shuffled = np.random.default_rng(seed).permutation(text.ids)
-    mixed = words.Encoded(shuffled, text.lengths, text.vocabulary)
-    spectrum, frames = heaps.spectrum(text.counts()), []
-    for order, version in (("as written", text), ("words shuffled", mixed)):
-        curve = records.thin(heaps.growth(version))
-        ratio = curve.types / heaps.expected_types(spectrum, curve.tokens)
-        frames.append(pd.DataFrame({"order": order, "tokens": curve.tokens, "ratio": ratio}))
-    return pd.concat(frames)
-
-
-def measure(texts: Texts, seed: int) -> dict[str, pd.DataFrame]:
-    """Every table about the texts, one of which is called ``human``."""
-    curves = {name: heaps.growth(text) for name, text in texts.items()}
-    return {
-        "table": pd.DataFrame({"text": n, **heaps.summary(text)} for n, text in texts.items()),
-        "curves": gather({name: records.thin(curve) for name, curve in curves.items()}),
-        "orders": orders(texts, seed),
-        "estimates": gather({n: heaps.estimate(text, seed=seed) for n, text in texts.items()}),
-        "slopes": gather({name: heaps.local_slope(curve) for name, curve in curves.items()}),
-        "spectra": gather({n: heaps.spectrum(t.counts()).head(60) for n, t in texts.items()}),
-        "expected": against_spectrum(texts["human"], seed),
-        "routes": pd.DataFrame({"text": n, **emulated.routes(text)} for n, text in texts.items()),
-    }
-
-
-def run(settings: Settings) -> Results:
-    """The headline numbers are the fits of the humans and of the first model."""
-    results, seed = Results(), None if settings.first_rows else settings.seed
+def run(settings: Settings) -> experiments.Results:
+    """The headline numbers are the fits to the human text and to the first model's."""
+    results = experiments.Results()
+    seed = None if settings.first_rows else settings.seed
     sample = results.uses(corpora.load(settings.corpus, settings.limit, seed, **settings.reading))
-    docs = emulated.long_enough(sample, settings.rule)
+    docs = heaps_paper.long_enough(sample, settings.rule)
     written = rewrite(docs, settings)
-    texts = {n: words.encode(text, settings.rule) for n, text in {"human": docs, **written}.items()}
-    for name, table in measure(texts, settings.seed).items():
-        results[name] = table
-    costs = pd.DataFrame({"text": name, **emulated.cost(text)} for name, text in written.items())
-    results["generation"] = costs[["text", "cpu_seconds", "new_tokens", "revision", "precision"]]
+    measured = {
+        name: measure(heaps.paper_cleaning(text, settings.rule), settings.seed)
+        for name, text in {"human": docs, **written}.items()
+    }
+    for table in measured["human"]:
+        results[table] = pd.concat(own[table].assign(text=name) for name, own in measured.items())
+    results["generation"] = pd.DataFrame(
+        {"text": name, **heaps_paper.cost(text)} for name, text in written.items()
+    )
     fits = results["table"][["beta", "alpha", "r", "tokens", "types", "singletons"]]
     results.numbers |= {**fits.iloc[0].add_prefix("human_"), **fits.iloc[1].add_prefix("model_")}
+    results.numbers["model_name"] = next(iter(written))
     return results

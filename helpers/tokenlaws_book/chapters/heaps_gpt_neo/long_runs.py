@@ -1,31 +1,9 @@
 """Millions of words from GPT-Neo 125M, with and without padded prompts, a part at a time.
 
-``python -m tokenlaws_book.chapters.heaps_gpt_neo.long_runs`` carries every run on until it is
+``python -m tokenlaws_book.chapters.heaps_gpt_neo`` carries every run on until it is
 complete. After each part it rewrites two files in ``long_runs/``: the run's record, and a tally
 with a hash and a count for each distinct word. The tally is all that the next part needs, so once
-both are committed any machine can go on. It is deleted when the run has all its words.
-
-The rule, fixed before any of these runs
-----------------------------------------
-The idea under test is that the paper's prompts were padded on the right with end-of-text tokens.
-Table 1's row for GPT-Neo 125M implies these counts, when its column "r" is read as R²:
-
-=========  ==============  ==========
-Words      Distinct words  Singletons
-=========  ==============  ==========
-1,000,000  69,000          48,700
-4,000,000  195,000         145,000
-8,000,000  335,000         257,000
-=========  ==============  ==========
-
-A run fits at a size if its distinct words are within 10% of these, and its singletons within 20%.
-On texts whose whole curve is known, inferring a curve from one row erred by up to 2.5% and 14% over
-such steps. The rest of each margin allows for sampling, and for prompts that are not the paper's.
-
-The padded run with the nearest number of distinct words at a million goes on to eight million. The
-idea is refuted if that run misses at any of the three sizes, or if its decoding fits at a million
-words without padding too. The length of the documents is reported and not judged, because the paper
-does not give its buckets. A pilot of 256,000 words with top-k 50 was known when this was written.
+both are committed any machine can go on. Delete the tallies when every run is complete.
 """
 
 import sys
@@ -39,32 +17,32 @@ from tokenlaws import corpora, words
 from tokenlaws.models import generation
 from tokenlaws.support import cache
 from tokenlaws_book import provenance, records
+from tokenlaws_book.shared.heaps_paper import RULE
 
-FOLDER = Path(__file__).with_suffix("")
-RULE = "delete_punctuation"
+FOLDER = Path(__file__).with_name("long_runs")
 CORPORA = ("ohsumed", "pubmed_cohen2006", "pubmed_bacteria_lowercase")
 PART = 500  # prompts
 PADDING = 4  # end-of-text tokens
-MILLION, LONGEST = 1_000_000, 8_000_000
 RUNS = {
     "padded, top-k 50": (generation.Decoding(top_k=50), PADDING),
     "temperature 0.9, top-k 50": (generation.Decoding(0.9, top_k=50), 0),
     "padded, temperature 0.9, top-k 50": (generation.Decoding(0.9, top_k=50), PADDING),
     "padded, unrestricted": (generation.Decoding(), PADDING),
 }
+PADDED = [name for name, (_, padding) in RUNS.items() if padding]
+
+
+def recorded() -> pd.DataFrame:
+    """A row for each part of each run. ``tokens``, ``types`` and ``singletons`` are cumulative."""
+    runs = (records.read(path)["parts"] for path in sorted(FOLDER.glob("*.json")))
+    return pd.concat(runs, ignore_index=True)
 
 
 def repeats_prompt(prompts: list[str], continuations: list[str]) -> float:
     """The share of continuations that use the longest word of their prompt."""
-    pairs = zip(prompts, continuations, strict=True)
-    return float(
-        np.mean(
-            [
-                max(words.split(prompt, RULE), key=len, default="") in words.split(text, RULE)
-                for prompt, text in pairs
-            ]
-        )
-    )
+    longest = [max(words.split(prompt, RULE), key=len, default="") for prompt in prompts]
+    pairs = zip(longest, continuations, strict=True)
+    return float(np.mean([word in words.split(text, RULE) for word, text in pairs]))
 
 
 def hashed(counts: pd.Series) -> pd.Series:
@@ -79,9 +57,7 @@ def measure(
     prompts = list(written.prompt)
     continuations = [row.text.removeprefix(row.prompt) for row in written.itertuples()]
     counts = hashed(words.count(list(written.text), RULE))
-    apart = hashed(
-        words.count([" ".join(pair) for pair in zip(prompts, continuations, strict=True)], RULE)
-    )
+    apart = hashed(words.count(prompts + continuations, RULE))
     new = counts.index.difference(tally.index)
     tally = tally.add(counts, fill_value=0).astype("int64")
     row = {
@@ -127,14 +103,3 @@ def carry_on(name: str, abstracts: list[corpora.Corpus], target: int) -> None:
             tally.to_frame("count").to_parquet(draft, compression="zstd", use_dictionary=False)
         records.write(records.Record(about | made, {}, {"parts": pd.DataFrame(rows)}), path)
         print(f"{name}: {row['tokens']:,} words, {row['types']:,} distinct", file=sys.stderr)
-
-
-def main() -> None:
-    """Take every run to a million words."""
-    abstracts = [corpora.load(name, limit=MILLION, seed=0) for name in CORPORA]
-    for name in RUNS:
-        carry_on(name, abstracts, MILLION)
-
-
-if __name__ == "__main__":
-    main()

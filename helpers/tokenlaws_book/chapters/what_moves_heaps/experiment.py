@@ -1,25 +1,42 @@
-"""Chapter 7: paper H's experiment with one choice varied at a time, and with controls."""
+"""The Heaps paper's experiment, with one choice changed at a time. Each variation is an arm."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from itertools import chain
+from itertools import chain, islice, product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from tokenlaws import corpora, heaps, words
-from tokenlaws_book import experiments
-from tokenlaws_book.chapters.what_moves_heaps import fair_tests, variations
-from tokenlaws_book.chapters.what_moves_heaps.variations import CLEANINGS, POOLED, RULE
-from tokenlaws_book.experiments import Results
-from tokenlaws_book.shared import emulated
+from tokenlaws import corpora, heaps, overlap, words
+from tokenlaws.models import generation
+from tokenlaws.support import seeds
+from tokenlaws.support.errors import check_integer
+from tokenlaws_book import arms, experiments
+from tokenlaws_book.chapters.what_moves_heaps import analysis, singletons
+from tokenlaws_book.shared import heaps_paper
+from tokenlaws_book.shared.heaps_paper import RULE
 
-PARTS, ORDERS = variations.PARTS, 20
+PARTS = ("human", "model losses", "entropies", "grid")
+CLEANINGS = (RULE, "space_punctuation", "ascii")
+PROMPT = "The recipe for this soup calls for"
+_DECODING = ("temperature", "top_k", "top_p", "min_p")
+_FOR_EMULATE = (
+    "prompt_words",
+    "clean_prompts",
+    "padding",
+    "precision",
+    "instruction",
+    "shard_size",
+)
+_CONTROLS = ("human", "closed_list")
+
+Changes = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(experiments.Settings):
-    """``limit`` is the documents of an arm that gives no limit of its own.
+    """``limit`` is the number of documents in an arm that gives no limit of its own.
 
     Attributes:
         model: The model of an arm that names none.
@@ -27,196 +44,193 @@ class Settings(experiments.Settings):
         only: The arms and ``PARTS`` to run. An empty list runs all.
         others: More human corpora. The reading options are for ``corpus`` alone.
         human_limit: Documents of each human corpus. None takes all.
-        scored: Human documents on which each model's loss is measured. 0 skips that.
-        paired: A table of human and model texts, with ``text``, ``label``, ``domain``, ``model``.
-        follow_up: The CSV of fits that the paper's authors published later.
+        scored: Human documents on which losses and entropies are measured. 0 skips that.
+        grid: Lists of ``temperature``, ``top_k`` and ``top_p``, for the figure that a reader moves.
     """
 
     model: str
-    arms: dict[str, dict[str, Any]]
+    arms: dict[str, Changes]
     only: list[str]
     others: list[str]
     human_limit: int | None
     scored: int
-    paired: str | None
-    follow_up: str | None
+    grid: dict[str, list[float]]
     max_tokens: int
     batch_size: int
     scheduler: str | None
 
     def __post_init__(self) -> None:
-        variations.check(self.arms, self.only)
-        object.__setattr__(self, "arms", variations.settle(self.arms))  # None becomes {}
+        allowed = ["limit", "group", "model", *_DECODING, *_FOR_EMULATE, *_CONTROLS]
+        object.__setattr__(self, "arms", arms.settle(self.arms, {}, allowed))
+        for name, changes in self.arms.items():
+            for control in changes.keys() & _CONTROLS:  # a control takes none of a model's settings
+                arms.settle({name: changes}, {}, ["limit", "group", control])
+        arms.choose(self.arms, self.only, PARTS)
 
 
-@dataclass(frozen=True)
-class Arm:
-    """An arm's ``text``, and the human ``originals`` that it stands in for."""
-
-    name: str
-    changes: dict[str, Any]
-    originals: list[str]
-    text: Any
-
-    @property
-    def group(self) -> str:
-        return variations.group(self.changes)
-
-    @property
-    def generated(self) -> bool:
-        """Whether a model wrote the text, and not a control."""
-        return not variations.STAND_INS.keys() & self.changes
-
-    @property
-    def sides(self) -> Iterable[tuple[str, Any]]:
-        """Both texts, by their names in the column ``text``."""
-        return ("model", self.text), ("human", self.originals)
+def _decoding(changes: Changes) -> generation.Decoding:
+    return generation.Decoding(**{key: changes[key] for key in changes.keys() & _DECODING})
 
 
-def generate(docs: list[str], changes: dict[str, Any], settings: Settings) -> Iterable[str]:
-    """A model's rewriting of the documents."""
-    from tokenlaws.models import generation
-
-    decoding = generation.Decoding(**{k: v for k, v in changes.items() if k in variations.DECODING})
-    options = {key: value for key, value in changes.items() if key in variations.OPTIONS}
+def generate(docs: list[str], changes: Changes, settings: Settings) -> generation.Emulation:
+    """A model's version of the documents."""
+    options = {key: changes[key] for key in changes.keys() & _FOR_EMULATE}
     options |= {k: getattr(settings, k) for k in ("max_tokens", "batch_size", "scheduler", "seed")}
-    return generation.emulate(docs, changes.get("model", settings.model), decoding, **options)
+    model = changes.get("model", settings.model)
+    return generation.emulate(docs, model, _decoding(changes), **options)
 
 
-def write(
-    docs: list[str], changes: dict[str, Any], human: list[str], settings: Settings, results: Results
+def _lengths(docs: Iterable[str]) -> list[int]:
+    return [len(words.split(doc, RULE)) for doc in docs]
+
+
+def closed_list(originals: list[str], size: int, seed: int) -> list[str]:
+    """Documents as long as the originals, drawn evenly from the ``size`` commonest words."""
+    check_integer("closed_list", size, 100, 250_000)
+    listed = np.array(list(islice(filter(str.isalpha, singletons.word_list()), size)), object)
+    draws = seeds.stream(seed, "closed list")
+    return [" ".join(listed[draws.integers(size, size=length)]) for length in _lengths(originals)]
+
+
+def as_long_as(originals: list[str], others: list[str], seed: int) -> list[str]:
+    """Random documents of ``others``, up to as many words as the originals have."""
+    drawn = [others[i] for i in seeds.stream(seed, "other subject").permutation(len(others))]
+    return drawn[: np.searchsorted(np.cumsum(_lengths(drawn)), sum(_lengths(originals)), "right")]
+
+
+def _write(
+    originals: list[str],
+    changes: Changes,
+    human: list[str],
+    settings: Settings,
+    results: experiments.Results,
 ) -> Iterable[str]:
-    """An arm's text. A control on the originals' own corpus is the rest of ``human``."""
+    """An arm's text. A control on the originals' own corpus takes the rest of ``human``."""
     if changes.get("human") == settings.corpus:
-        return fair_tests.as_long_as(docs, sorted(set(human) - set(docs)), settings.seed)
+        return as_long_as(originals, sorted(set(human) - set(originals)), settings.seed)
     if "human" in changes:
-        other = results.uses(corpora.load(changes["human"], 10 * len(docs), settings.seed))
-        return fair_tests.as_long_as(docs, other, settings.seed)
+        names = np.atleast_1d(changes["human"]).tolist()
+        limit = 10 * len(originals) // len(names)
+        others = [results.uses(corpora.load(name, limit, settings.seed)) for name in names]
+        return as_long_as(originals, list(chain(*others)), settings.seed)
     if "closed_list" in changes:
-        return fair_tests.closed_list(docs, changes["closed_list"], settings.seed)
-    return generate(docs, changes, settings)
+        return closed_list(originals, changes["closed_list"], settings.seed)
+    return generate(originals, changes, settings)
 
 
-def facts(arms: Sequence[Arm], known: pd.Series, seed: int) -> Iterator[dict[str, Any]]:
-    """A row for each arm. ``known`` counts the words of all the human text."""
-    for arm in arms:
-        row = {"arm": arm.name, "group": arm.group, "documents": len(arm.originals)}
-        row["r"] = heaps.summary(words.encode(arm.text))["r"]
-        yield (
-            row | variations.examine(arm.originals, arm.text, known, seed) if arm.generated else row
-        )
+def _repetition(docs: Iterable[str]) -> float:
+    return float(np.mean([overlap.repetition(words.split(doc, RULE)) for doc in docs]))
 
 
-def estimates(arms: Sequence[Arm], seed: int) -> pd.DataFrame:
-    """Each arm and its originals at fixed numbers of words, under two cleanings."""
-    return pd.concat(
-        heaps.estimate(words.encode(docs, rule), seed=seed).assign(text=side, rule=rule, arm=a.name)
-        for a in arms
-        for rule in (RULE, "space_punctuation")
-        for side, docs in a.sides
-    )
-
-
-def kinds(arms: Sequence[Arm], rest: list[str]) -> pd.DataFrame:
-    """The singletons by kind. ``rest`` is the human text that gave no arm a prompt."""
-    own = set(words.count(rest, "letters").index) if rest else set()
-    return pd.concat(
-        fair_tests.singletons(docs, own).assign(arm=arm.name, text=side)
-        for arm in arms
-        for side, docs in arm.sides
-    )
-
-
-def bursts(arms: Sequence[Arm], seed: int) -> pd.DataFrame:
-    """Taylor's exponent for each arm and its originals."""
-    return pd.concat(
-        fair_tests.taylor(words.encode(docs), seed).assign(arm=arm.name, text=side)
-        for arm in arms
-        for side, docs in arm.sides
-    )
-
-
-def gaps(models: Sequence[Arm], seed: int) -> Iterator[dict[str, Any]]:
-    """Each group's models against the originals: as written, and cut to the same lengths."""
-    for group in sorted({arm.group for arm in models}):
-        arms = [arm for arm in models if arm.group == group]
-        whole = [words.encode(docs) for docs in (arms[0].originals, *(arm.text for arm in arms))]
-        cut = heaps.match_lengths(whole, seed)
-        for lengths, (theirs, *texts) in {"as written": whole, "cut alike": cut}.items():
-            for arm, text in zip(arms, texts, strict=True):
-                row = {"arm": arm.name, "lengths": lengths, "length": text.lengths.mean()}
-                row["human_length"] = theirs.lengths.mean()
-                yield row | emulated.gap(text, theirs, seed, len(cut[0].ids))
-
-
-def losses(settings: Settings) -> Iterator[dict[str, Any]]:
-    """Each model's loss on a sample of the human documents, under its first arm's name."""
-    from tokenlaws.models import generation
-
-    sample = corpora.load(settings.corpus, settings.scored, settings.seed, **settings.reading)
-    for name, how in variations.each_model(settings.arms, settings.model).items():
-        found = generation.loss(sample, max_tokens=settings.max_tokens, **how)
-        yield {"arm": "model losses", "scored": name, **asdict(found)}
-
-
-def cleanings(human: Sequence[Any], seed: int) -> Iterator[pd.DataFrame]:
-    """The estimates of each human corpus, and of all together, under each cleaning."""
-    sets = {docs.name: docs for docs in human}
-    sets |= {POOLED: list(chain(*human))} if len(human) > 1 else {}
-    for name, docs in sets.items():
-        for rule in CLEANINGS:
-            text = words.encode(docs, rule)
-            rows = heaps.estimate(text, splits=12, seed=seed)
-            stored = heaps.summary(text)["beta"]
-            yield rows.assign(arm="human", corpus=name, rule=rule, stored_order=stored)
-
-
-def orders(human: Sequence[Any], seed: int) -> pd.DataFrame:
-    """The paper's own fit to all the human text, in random orders of its documents."""
-    text = words.encode(chain(*human), RULE)
-    fits, whole = heaps.orderings(text, ORDERS, seed)[["beta", "alpha", "r"]], heaps.summary(text)
-    sizes = {name: whole[name] for name in ("tokens", "types", "singletons", "mean_length")}
-    return fits.assign(**sizes, arm="human orders")
-
-
-def run_arms(settings: Settings, wanted: Sequence[str], human: list[Any], results: Results) -> None:
-    """Write the wanted arms, and keep their tables and headline numbers."""
-    asked, seed = settings.arms, settings.seed
-    limits = {name: changes.get("limit", settings.limit) for name, changes in asked.items()}
-    originals = variations.originals(settings.corpus, limits, seed, **settings.reading)
-    arms = [
-        Arm(name, how, originals[name], write(originals[name], how, human[0], settings, results))
-        for name, how in asked.items()
-        if name in wanted
-    ]
-    sampled = set(chain(*originals.values()))
-    results["arms"] = pd.DataFrame(facts(arms, words.count(chain(*human), RULE), seed))
-    results["estimates"] = estimates(arms, seed)
-    even = variations.compare(results, [arm.name for arm in arms])
+def _arms(
+    settings: Settings, wanted: list[str], human: list[corpora.Corpus], results: experiments.Results
+) -> None:
+    """Write the wanted arms, and keep their tables. Each arm's documents start the same sample."""
+    originals = {}
+    for name, changes in settings.arms.items():
+        limit = changes.get("limit", settings.limit)
+        sample = corpora.load(settings.corpus, limit, settings.seed, **settings.reading)
+        originals[name] = heaps_paper.long_enough(sample)
+    unused = list(set(chain(*human)) - set(chain(*originals.values())))
+    known = set(words.count(unused, "letters").index) if unused else set()
+    facts, estimates, kinds = [], [], []
+    for name in wanted:
+        text = _write(originals[name], settings.arms[name], human[0], settings, results)
+        row = {"arm": name, "documents": len(originals[name])}
+        row["r"] = heaps.summary(heaps.paper_cleaning(text))["r"]
+        if isinstance(text, generation.Emulation):
+            added = [reply.text.removeprefix(reply.prompt) for reply in text.table().itertuples()]
+            row |= heaps_paper.cost(text) | {"repetition": _repetition(added)}
+        facts.append(row | {"human_repetition": _repetition(originals[name])})
+        for side, docs in (("model", text), ("human", originals[name])):
+            estimated = heaps.estimate(heaps.paper_cleaning(docs), seed=settings.seed)
+            estimates.append(estimated.assign(text=side, rule=RULE, arm=name))
+            kinds.append(singletons.by_kind(docs, known).assign(text=side, arm=name))
+    results["arms"] = pd.DataFrame(facts)
+    results["estimates"] = pd.concat(estimates)
+    results["kinds"] = pd.concat(kinds)
+    even = analysis.compare(results, wanted)
     results.numbers |= {**even.beta.add_prefix("beta "), **even.types.add_prefix("types ")}
-    results["kinds"] = kinds(arms, [doc for doc in chain(*human) if doc not in sampled])
-    results["taylor"] = bursts(arms, seed)
-    if models := [arm for arm in arms if arm.generated]:
-        results["gaps"] = pd.DataFrame(gaps(models, seed))
+    results.numbers["words compared"] = even.tokens.max()
 
 
-def run(settings: Settings) -> Results:
+def _cleanings(human: list[corpora.Corpus], seed: int) -> Iterator[pd.DataFrame]:
+    """The estimates of each human corpus, and of all together, under each cleaning."""
+    sets: dict[str, list[str]] = {docs.name: docs for docs in human}
+    if len(human) > 1:
+        sets[analysis.POOLED] = list(chain(*human))
+    for name, rule in product(sets, CLEANINGS):
+        rows = heaps.estimate(heaps.paper_cleaning(sets[name], rule), splits=12, seed=seed)
+        yield rows.assign(arm="human", corpus=name, rule=rule)
+
+
+def _models(settings: Settings) -> dict[str, dict[str, Changes]]:
+    """The arms of each model, without the controls."""
+    models: dict[str, dict[str, Changes]] = {}
+    for name, changes in settings.arms.items():
+        if not changes.keys() & _CONTROLS:
+            models.setdefault(changes.get("model", settings.model), {})[name] = changes
+    return models
+
+
+def _losses(sample: list[str], settings: Settings) -> Iterator[dict[str, object]]:
+    """Each model's loss on human documents, under its first arm's name and at its precision."""
+    for model, own in _models(settings).items():
+        name, changes = next(iter(own.items()))
+        precision = changes.get("precision", "auto")
+        loss = generation.loss(sample, model, max_tokens=settings.max_tokens, precision=precision)
+        yield {"arm": "model losses", "scored": name, **asdict(loss)}
+
+
+def _entropies(sample: list[str], settings: Settings) -> Iterator[dict[str, object]]:
+    """The mean entropy of each arm's decoded distribution on human documents.
+
+    It leaves out the arms of a ``group`` other than ``decoding`` and ``predicted``, which change
+    something besides the decoding.
+    """
+    for model, own in _models(settings).items():
+        names = [n for n in own if own[n].get("group") in (None, "decoding", "predicted")]
+        if names:
+            decodings = [_decoding(own[name]) for name in names]
+            values = generation.entropy(sample, model, decodings, max_tokens=settings.max_tokens)
+            for name, decoding, value in zip(names, decodings, values, strict=True):
+                yield {"arm": "entropies", "scored": name, **asdict(decoding), "entropy": value}
+
+
+def _grid(sample: list[str], settings: Settings) -> Iterator[dict[str, object]]:
+    """Under each decoding of the grid: its entropy, the likeliest next tokens, and a sample."""
+    choices = product(*(settings.grid[name] for name in _DECODING[:3]))
+    decodings = [generation.Decoding(*choice) for choice in choices]
+    entropies = generation.entropy(sample, settings.model, decodings, settings.max_tokens)
+    likeliest = generation.next_token(PROMPT, settings.model).index[:12]
+    original = f"{PROMPT} " * 4  # a document's length sets how much the model writes
+    for decoding, entropy in zip(decodings, entropies, strict=True):
+        chances = generation.next_token(PROMPT, settings.model, decoding)
+        chances = chances.groupby(level=0).sum().reindex(likeliest, fill_value=0)
+        how = {"prompt_words": len(PROMPT.split()), "seed": settings.seed}
+        (written,) = generation.emulate([original], settings.model, decoding, **how)
+        row = {"arm": "grid", **asdict(decoding), "entropy": entropy, "sample": written}
+        for token, chance in chances.items():
+            yield row | {"token": token, "probability": chance}
+
+
+def run(settings: Settings) -> experiments.Results:
     """The headline numbers are each arm's β and vocabulary, at the largest size that all reach."""
-    results, wanted = Results(), variations.check(settings.arms, settings.only)
+    results = experiments.Results()
+    wanted = arms.choose(settings.arms, settings.only, PARTS)
     size, seed = settings.human_limit, settings.seed
     human = [results.uses(corpora.load(settings.corpus, size, seed, **settings.reading))]
     human += [results.uses(corpora.load(name, size, seed)) for name in settings.others]
-    if settings.arms.keys() & wanted:
-        run_arms(settings, wanted, human, results)
-    if settings.scored and "model losses" in wanted:
-        results["losses"] = pd.DataFrame(losses(settings))
+    if names := [name for name in wanted if name in settings.arms]:
+        _arms(settings, names, human, results)
     if "human" in wanted:
-        results["human"] = pd.concat(cleanings(human, seed))
-    if "human orders" in wanted:
-        results["orders"] = orders(human, seed)
-    if settings.paired and "newer" in wanted:
-        results.uses(corpora.load(settings.paired))
-        results["newer"] = variations.newer(corpora.table(settings.paired), seed)
-    if settings.follow_up and "follow-up" in wanted:
-        results["follow_up"] = variations.follow_up(settings.follow_up)
+        results["human"] = pd.concat(_cleanings(human, seed))
+    if settings.scored:
+        sample = corpora.load(settings.corpus, settings.scored, seed, **settings.reading)
+        if "model losses" in wanted:
+            results["losses"] = pd.DataFrame(_losses(sample, settings))
+        if "entropies" in wanted:
+            results["entropies"] = pd.DataFrame(_entropies(sample, settings))
+        if "grid" in wanted and settings.grid:
+            results["grid"] = pd.DataFrame(_grid(sample, settings))
     return results
