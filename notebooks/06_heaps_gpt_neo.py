@@ -12,8 +12,10 @@
 # # Does a model's text follow Heaps' law?
 #
 # The longer a text runs, the more distinct words it has, and *Heaps' law* says how many more. Does
-# the text that a language model writes follow the same law? It does, about as well as ours, but
-# when the model GPT-Neo draws its words freely, its vocabulary grows faster than a human's.
+# the text that a language model writes follow the same law?
+#
+# It does, about as well as human text. But when the model GPT-Neo samples its words freely, its
+# vocabulary grows faster than a person's. One easy mistake in prompting makes it grow faster too.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -28,33 +30,27 @@ if "google.colab" in sys.modules:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents to sample; None takes all
-seed = ...
-first_rows = ...  # True takes the first documents, as the paper does
-models = ...  # Hub ids or folders
-temperature = ...  # 0 is greedy
-top_k = ...  # 0 is no limit
-top_p = ...
-prompt_words = ...
-bucket = ...  # a document's length is rounded up to a multiple of this many tokens
-max_tokens = ...
-batch_size = ...
-rule = ...  # how text is cut into words
-scheduler = ...  # the address of a Dask scheduler
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+seed = 0
+models = ["EleutherAI/gpt-neo-125m"]  # Hub ids or folders
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+limit = 150  # documents to sample; None takes all
+first_rows = False  # True takes the first documents, as the paper does
+temperature = 1.0  # 0 is greedy decoding
+top_k = 0  # 0 keeps every token
+top_p = 1.0
+prompt_words = 5  # how many words of each document the model is given
+padding = 0  # end-of-text tokens after each prompt
+bucket = 16  # the length of a document is rounded up to a multiple of this many tokens
+max_tokens = 1024  # the longest document
+batch_size = 128
+rule = "delete_punctuation"  # how text is cut into words
+scheduler = None  # the address of a Dask scheduler
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -83,22 +79,23 @@ for sentence in toy:
 # `tokens`, and the distinct ones `types`.
 
 # %%
-print(heaps.growth(toy, rule="words")[["tokens", "types"]])
+print(heaps.growth(toy)[["tokens", "types"]])
 
 # %% [markdown]
-# Here is the curve for some real text: paragraphs from the State of the Union addresses.
+# Here is the curve for some real text. Unless you chose another corpus at the top, it is 3,000
+# paragraphs from the State of the Union addresses.
 
-# %% caption="Distinct words against words read, on natural scales (left) and logarithmic ones (right). The dashed line is Heaps' law." alt="A rising curve that bends over on natural scales, and is roughly straight on logarithmic ones."
+# %% caption="Distinct words against words read, on linear scales (left) and logarithmic ones (right). The dashed line is Heaps' law." alt="A rising curve that bends over on linear scales, and is roughly straight on logarithmic ones."
 import matplotlib.pyplot as plt
 
-docs = corpora.load("sotu", limit=3000)
-curve = heaps.growth(docs, rule="words")
+docs = corpora.load(corpus, 3000, seed, **reading)
+curve = heaps.growth(docs)
 
 figures.style()
 left, right = figures.panels(2, height=2.8)
 figures.growth({docs.name: curve}, log=False, ax=left)
 figures.growth({docs.name: curve}, log=True, ax=right)
-plt.suptitle(docs.label)
+plt.suptitle(figures.plain(docs.label))
 plt.show()
 
 # %% [markdown]
@@ -124,50 +121,46 @@ print(f"β = {slope:.3f} by hand, and {heaps.fit(curve).beta:.3f} by heaps.fit")
 # %% [markdown]
 # ## Let a model write
 #
-# [Lai, Randhawa and Sheridan](../book/bibliography.md), our "paper H", found a neat way to compare
-# a model with people. Give the model the first five words of a human document, and let it write on
-# to about the same length. Do that for every document, and you have two corpora that start from the
-# same places.
+# The Heaps paper, by [Lai, Randhawa and Sheridan](../book/bibliography.md), has a neat way to
+# compare a model with people. Give the model the first five words of a human document, its
+# *prompt*, and let it write on to about the same length. Do that for every document, and you have
+# two corpora that start from the same places.
 #
-# We will try it on sixty documents, with the smallest of their models. The first run downloads it,
-# about 500 MB.
+# The function `emulate` does this. Here it is on one document, with the smallest of the paper's
+# models. The first run downloads the model, which takes about 500 MB.
 
 # %%
 from tokenlaws.models.generation import Decoding, emulate
 
-human = corpora.load("sotu", limit=60)
-model = "EleutherAI/gpt-neo-125m"
-
-# %% tags=["begin"]
-# @title In a batch, use the batch's model
-model, *_ = chapter.chosen("models", [globals().get("model")])
-
-# %% [markdown]
-# A model gives a probability to each *token*, a word or piece of a word, that might come next. With
-# `temperature=1` we draw from those probabilities just as they are. To save time, we stop a
-# document at 96 tokens.
-
-# %%
-free = list(emulate(human, model, Decoding(temperature=1), max_tokens=96))
-print("Human:", human[0], "\n")
-print("Model:", free[0])
+model = models[0]
+original = (
+    "The river rose in the spring, as it does each year, and the farmers moved their sheep to the "
+    "higher fields until the water had gone down again."
+)
+print(*emulate([original], model, Decoding(temperature=0.7), precision="float32"))
 
 # %% [markdown]
-# The model starts in the same place, and soon wanders off. What does that do to its growth curve?
+# A model gives a probability to each *token*, a word or piece of a word, that might come next. A
+# `temperature` below 1 favours the likely tokens, and at 1 we sample from the probabilities just as
+# they are. Let's do that for sixty documents of the corpus. To save time, we stop each document at
+# 96 tokens.
 
 # %% caption="Growth curves of the human documents and of the model's versions, with Heaps' law dashed." alt="Two rising curves of distinct words against words read, one human and one from the model."
+human = corpora.load(corpus, 60, seed, **reading)
+free = list(emulate(human, model, Decoding(temperature=1), max_tokens=96, seed=seed))
+
 texts = {"human": human, "model": free}
 figures.growth(texts, log=False)
-plt.title(human.label)
+plt.title(figures.plain(human.label))
 plt.show()
 
 # %% [markdown]
-# The law fits both curves. But look at the human $\beta$: it is not the one that we found above,
-# though the corpus is the same. The line on logarithmic scales was only *roughly* straight. It
-# bends down, so a short text has a higher $\beta$ than a long one.
+# The law fits both curves. But the human $\beta$ is not the one that we found above, although the
+# corpus is the same. The curve on logarithmic scales was only *roughly* straight. It bends down, so
+# a short text has a higher $\beta$ than a long one.
 #
-# So two texts can be compared only at the same number of words. `comparison.compare` sees to that,
-# averages over all orders of the documents, and gives each result a 95% margin.
+# So two texts can be compared only at the same number of words. `comparison.compare` sees to that.
+# It averages over all orders of the documents, and gives each result a 95% margin of error.
 
 # %%
 table = comparison.compare(texts)
@@ -177,27 +170,51 @@ print(table[["tokens", "types", "types_margin", "beta", "beta_margin"]])
 # ## The answer at full size
 #
 # Sixty documents are not much to go on. The paper used 500,000 medical abstracts from PubMed. The
-# book's [recorded run](../book/glossary.md#recorded-run) uses some thousands from OHSUMED, an
-# incomplete and dated slice of PubMed, so we can compare patterns with the paper, but not digits.
+# book's [recorded run](../book/glossary.md#recorded-run) uses 4,000 from OHSUMED, an incomplete and
+# dated slice of PubMed, so we can compare patterns with the paper, but not digits.
 
 # %% tags=["recorded"]
 # @title The recorded reproduction
 chapter.show("growth", "growth-said")
 
 # %% [markdown]
-# So the pattern is the paper's. The [evidence page](../book/evidence/06_heaps_gpt_neo.md) has the
-# full tables, shows why the usual error bars on $\beta$ are far too narrow, and ties Heaps' law to
-# Zipf's.
+# So we find the paper's pattern: the law fits both texts, and the model's exponent is higher.
 #
-# But we made one choice that the paper does not mention: how to draw each token.
-# [Chapter 7](07_what_moves_heaps.ipynb) changes it, and the answer changes too.
+# ## A mistake that is easy to make
+#
+# To run many prompts at once, we have to pad them to the same length. GPT-Neo has no token for
+# padding, so people often use its end-of-text token, and tokenisers put padding on the right unless
+# they are told otherwise. But in GPT-Neo's training, that token always meant that a new document
+# follows. Here is our prompt again, with four of those tokens after it.
+
+# %%
+print(*emulate([original], model, Decoding(temperature=0.7), precision="float32", padding=4))
+
+# %% [markdown]
+# The model forgets the river, and starts a document on some other subject. No error tells you so.
+# The cure is to pad on the left, and to pass an attention mask.
+#
+# The code that the paper's authors released pads on the right. If their experiment did too, then
+# their model wrote about everything, while the people wrote only about medicine. That alone would
+# give the model more words. We can check, because the paper's table implies how many distinct words
+# its model had at each size. The runs below use *top-k 50*, the default of the `transformers`
+# library, which samples from the 50 likeliest tokens.
+
+# %% tags=["recorded"]
+# @title Padded prompts against the paper's table
+chapter.show("padding", "padding-said")
+
+# %% [markdown]
+# The [evidence page](../book/evidence/06_heaps_gpt_neo.md) has the rule of this test, and says
+# which of the paper's conclusions do not depend on it. [Chapter 7](07_what_moves_heaps.ipynb)
+# changes how the tokens are picked, and the answer changes too.
 #
 # ## What to take away
 #
 # - A vocabulary grows roughly as a power of the text's length, for people and for GPT-Neo.
-# - Drawing freely, GPT-Neo uses more distinct words than the people whom it imitates. Most of the
-#   extra ones occur only once.
+# - When it samples freely, GPT-Neo uses more distinct words than the people whom it imitates.
 # - $\beta$ falls as a text grows, so compare texts at equal numbers of words.
+# - Pad prompts on the left, and read some of the generated text before you measure it.
 #
 # ## Exercises
 #
@@ -234,16 +251,16 @@ print(f"The two fitted laws cross at about {round(crossing, -4):,.0f} words.")
 # %% [markdown]
 # ## Run the whole experiment
 #
-# The experiment uses the paper's own cleaning of the text, and makes every table of the evidence
-# page. From a shell, at the paper's size:
+# The experiment uses the paper's own cleaning of the text, and fits the law to each text.
+# From a shell, at the paper's size:
 #
 # ```bash
 # papermill notebooks/06_heaps_gpt_neo.ipynb out.ipynb -p profile paper
 # ```
 #
-# In a notebook, the last cell runs it on a small corpus. Give it `profile="colab"` for the paper's,
-# on a GPU, or `corpus="mine.csv"` for [your own](../book/running.md#in-a-batch). Generation resumes
-# if it is interrupted.
+# In a notebook, the last cell runs it on a small corpus. Set `profile` at the top to `"colab"` for
+# the paper's corpus on a GPU, or `corpus` to [your own file](../book/running.md#in-a-batch).
+# Generation resumes if it is interrupted.
 
 # %% tags=["experiment"]
 results = chapter.run()

@@ -11,9 +11,11 @@
 # %% [markdown]
 # # Does a model use more words than we do?
 #
-# In [chapter 6](06_heaps_gpt_neo.ipynb), GPT-Neo's vocabulary grew faster than a human's. Is that a
-# fact about the model? Not by itself: the same model uses far more distinct words than people do,
-# or far fewer, according to how its words are picked.
+# In [chapter 6](06_heaps_gpt_neo.ipynb), GPT-Neo's vocabulary grew faster than a person's. Is that
+# a fact about the model?
+#
+# Not by itself. The same model uses far more distinct words than people do, or far fewer, according
+# to the rule that picks its tokens. One number, the entropy of that choice, says roughly how many.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -28,33 +30,30 @@ if "google.colab" in sys.modules:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents in each arm, unless the arm says otherwise
-seed = ...
-model = ...  # a Hub id or a folder
-arms = ...  # such as {"unrestricted": {}, "cool": {"temperature": 0.8}}
-only = ...  # only these arms; also "human", "human orders", "newer", "follow-up", "model losses"
-others = ...  # more human corpora
-human_limit = ...  # documents of each human corpus; None takes all
-scored = ...  # human documents on which each model's loss is measured; 0 skips it
-paired = ...  # a TOKENLAWS_DATA table of human and model texts: text, label, domain, model
-follow_up = ...  # the follow-up study's CSV of fits
-max_tokens = ...
-batch_size = ...
-scheduler = ...  # the address of a Dask scheduler
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+seed = 0
+model = "EleutherAI/gpt-neo-125m"  # a Hub id or a folder
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+limit = 150  # documents in each arm, unless the arm says otherwise
+arms = {  # each variation of the experiment, and the settings that it changes
+    "unrestricted": {},
+    "top-k 50": {"top_k": 50},
+    "greedy": {"temperature": 0},
+    "closed list": {"closed_list": 10000},
+}
+only = []  # run only these arms, or the parts "human", "model losses", "entropies" and "grid"
+others = []  # more human corpora
+human_limit = None  # documents of each human corpus; None takes all
+scored = 8  # human documents on which losses and entropies are measured; 0 skips that
+grid = {}  # lists of temperature, top_k and top_p, for the figure with controls
+max_tokens = 1024  # the longest document
+batch_size = 128
+scheduler = None  # the address of a Dask scheduler
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -66,52 +65,44 @@ chapter = lesson.begin("07_what_moves_heaps", globals())
 # ## One model, two writers
 #
 # A model only gives a probability to each *token*, a word or piece of a word, that might come next.
-# A rule called the **decoding** has to pick one. To see how much that rule matters, take sixty
-# paragraphs from the State of the Union addresses, and a small model.
+# A rule called the **decoding** has to pick one. The simplest rule always takes the likeliest
+# token. This is *greedy* decoding. Let's give a small model the first five words of a sentence.
 
 # %%
 from tokenlaws import comparison, corpora, figures, words
-from tokenlaws.models.generation import Decoding, emulate
+from tokenlaws.models.generation import Decoding, emulate, entropy
 
-human = corpora.load("sotu", limit=60)
-model = "EleutherAI/gpt-neo-125m"
-
-# %% tags=["begin"]
-# @title In a batch, use the batch's model
-model = chapter.chosen("model", globals().get("model"))
+original = "The river rose in the spring, as it does each year. " * 4
+print(*emulate([original], model, Decoding(temperature=0), precision="float32"))
 
 # %% [markdown]
-# Give the model the first five words of each paragraph, and let it write on for up to 96 tokens,
-# always taking the likeliest. This is *greedy* decoding.
+# Greedy decoding soon goes round in circles. At the other extreme, the model can draw from all the
+# tokens, each with its own probability. This is *unrestricted* sampling.
 
 # %%
-greedy = list(emulate(human, model, Decoding(temperature=0), max_tokens=96))
-print(greedy[0])
+print(*emulate([original], model, Decoding(temperature=1), precision="float32"))
 
 # %% [markdown]
-# It goes round in circles. Now let it draw from everything that it thinks possible, as it did in
-# chapter 6. This is *unrestricted* sampling.
-
-# %%
-free = list(emulate(human, model, Decoding(temperature=1), max_tokens=96))
-print(free[0])
-
-# %% [markdown]
-# This time it can hardly keep to a subject. Read through each text, and count the distinct words as
-# you go.
+# Now the model can hardly keep to a subject. Let's have it rewrite sixty documents of the corpus in
+# both ways, for up to 96 tokens each, and count the distinct words as we read.
 
 # %% caption="Distinct words against words read, for the human documents and for one model under two decodings." alt="Three rising curves, with the human one between unrestricted sampling above and greedy decoding below."
 import matplotlib.pyplot as plt
 
-texts = {"unrestricted": free, "human": human, "greedy": greedy}
+human = corpora.load(corpus, 60, seed, **reading)
+decodings = {"unrestricted": Decoding(temperature=1), "greedy": Decoding(temperature=0)}
+texts = {"human": human}
+for name, decoding in decodings.items():
+    texts[name] = list(emulate(human, model, decoding, max_tokens=96, seed=seed))
+
 figures.style()
 figures.growth(texts, fits={}, log=False)
-plt.title(human.label)
+plt.title(figures.plain(human.label))
 plt.show()
 
 # %% [markdown]
-# On these speeches, the same model falls on both sides of the humans. So our question has no answer
-# until we say how the tokens are picked.
+# One model gives two very different curves. So our question has no answer until we say how the
+# tokens are picked.
 #
 # ## What a decoding does
 #
@@ -131,78 +122,92 @@ print((weights / weights.sum()).fillna(0).round(2))
 # %% [markdown]
 # Look at the last two rows. Unrestricted sampling says *purple* or *flarp* one time in ten, and the
 # other rules seldom or never do. A real model has tens of thousands of such unlikely tokens at
-# every step, and that tail is where most new words come from. Thin it, and the vocabulary shrinks.
+# every step, and that tail is where most new words come from.
 #
-# ## Can we match the humans?
+# A third rule, **top-p** or *nucleus* sampling, keeps the fewest tokens whose probabilities add up
+# to $p$. Try all three rules on a real distribution.
+
+# %% tags=["recorded"]
+# @title Choose a decoding
+chapter.show("decoding-controls")
+
+# %% [markdown]
+# ## One number for any decoding
 #
-# Somewhere between greedy and unrestricted there should be a rule that gives a human-sized
-# vocabulary. Try top-k 50. It is easy to use without knowing: in the `transformers` library,
-# `generate` is greedy unless you ask it to sample, and then it applies top-k 50 unless told not to.
+# Every one of these rules makes the choice of the next token less uncertain. The
+# [entropy](02_entropy_derivation.ipynb) $-\sum p \ln p$ measures how much uncertainty is left, in
+# units called nats. It is 0 when one token is certain.
 
 # %%
-texts["top-k 50"] = list(emulate(human, model, Decoding(top_k=50), max_tokens=96))
+import numpy as np
+
+chances = weights / weights.sum()
+print((chances * np.log(1 / chances)).sum().round(2))
 
 # %% [markdown]
-# A longer text has more distinct words, so to be fair we count in equal amounts of each.
+# For a real model, `entropy` reads some human text, applies a decoding to the distribution at each
+# step, and takes the mean. That needs no generation, so it is quick. Let's add top-k 50, which the
+# `transformers` library applies by default when it samples, and set each decoding's entropy beside
+# its vocabulary. `comparison.compare` counts the distinct words (`types`) in equal numbers of words
+# (`tokens`).
 
 # %%
-read = {name: words.split(" ".join(docs)) for name, docs in texts.items()}
-size = min(len(text) for text in read.values())
-for name, text in read.items():
-    print(f"{name:12} {len(set(text[:size])):5} distinct words in {size}")
+decodings["top-k 50"] = Decoding(top_k=50)
+texts["top-k 50"] = list(emulate(human, model, decodings["top-k 50"], max_tokens=96, seed=seed))
+
+table = comparison.compare(texts)[["tokens", "types", "types_margin"]]
+entropies = entropy(human[:8], model, list(decodings.values()), max_tokens=96)
+print(table.assign(entropy=pd.Series(entropies, index=list(decodings)).round(2)))
 
 # %% [markdown]
-# Those counts depend a little on which documents come first. `comparison.compare` averages over all
-# their orders, and adds a 95% margin. It calls the words read `tokens`, and the distinct ones
-# `types`.
-
-# %%
-print(comparison.compare(texts)[["tokens", "types", "types_margin"]])
-
-# %% [markdown]
-# How near top-k 50 comes to the humans depends on the corpus and, as we will see, on how much of it
-# we read.
+# The higher a decoding's entropy is, the more distinct words it gives.
 #
 # ## The answer at full size
 #
 # The book's [recorded run](../book/glossary.md#recorded-run) does the same with thousands of
-# medical abstracts, and with six decodings. One is new: *nucleus* sampling keeps the fewest tokens
-# that hold 95% of the probability. The figure also gives each curve's $\beta$, the exponent of
-# Heaps' law from chapter 6: its slope on logarithmic scales.
+# medical abstracts. The figure also gives each curve's $\beta$, the exponent of Heaps' law from
+# chapter 6.
 
 # %% tags=["recorded"]
 # @title Six decodings
 chapter.show("six-decodings", "decodings-said")
 
 # %% [markdown]
-# [Paper H](../book/bibliography.md) reports that GPT-Neo's vocabulary outgrows the human one, and
-# does not say which decoding it used. By $\beta$, all six agree with it. By the number of words, it
-# depends. The paper's own numbers point to
-# [a mild restriction](../book/evidence/07_what_moves_heaps.md#which-decoding-made-table-1),
-# such as nucleus sampling, though they do not prove one.
+# Does the entropy predict these vocabularies? We fitted a line to five temperatures, and then used
+# it on other rules and other models. One of the rules is *min-p*, which keeps the tokens that are
+# at least some fraction as likely as the likeliest.
+
+# %% tags=["recorded"]
+# @title Entropy against vocabulary
+chapter.show("entropy-line")
+
+# %% [markdown]
+# ## A match does not last
 #
-# Top-k 50 and temperature 0.8 lie almost on the human curve. Does that match last? We let those two
-# write on, and divide each vocabulary by the human one. As a control, we do the same with other
-# abstracts that people wrote.
+# Top-k 50 and temperature 0.8 lie almost on the human curve. We let them write on, and divide each
+# vocabulary by the human one. As a control, we do the same with other abstracts that people wrote.
 
 # %% tags=["recorded"]
 # @title Whether a match lasts
 chapter.show("advice", "advice-said")
 
 # %% [markdown]
-# The other abstracts stay at 1, as they should. The model only passes through it.
+# The other abstracts stay at 1, as they should, but the model only passes through 1. A vocabulary
+# has two kinds of word. Ordinary words slowly run out, for people and models alike. Invented words
+# never run out, and the model invents more of them than people do. In a short text, those
+# inventions make up for the ordinary words that a restricted decoding leaves out. In a long text,
+# they overtake.
 #
-# The [evidence page](../book/evidence/07_what_moves_heaps.md) varies everything else: the model's
-# size, chat training, the prompt, and the cleaning of the text. None moves the vocabulary as much
-# as decoding does.
+# The [evidence page](../book/evidence/07_what_moves_heaps.md) judges the Heaps paper's five claims,
+# and varies the model's size, the prompt and the cleaning of the text.
 #
 # ## What to take away
 #
 # - The vocabulary of generated text belongs to the model *and* its decoding. Report both.
-# - To study the model itself, sample without restriction. Greedy decoding mostly shows you its
-#   loops.
-# - A decoding that matches the humans in a small sample may not in a large one. Measure at the size
-#   that you need.
+# - Temperature, top-k and top-p all lower the entropy of the next token, and the vocabulary
+#   follows.
+# - A decoding that matches the human vocabulary in a small sample will not match it in a large one.
+#   Measure at the size that you need.
 # - A higher $\beta$ need not mean more words. Read it beside the count.
 #
 # ## Exercises
@@ -219,7 +224,7 @@ print((kept / kept.sum()).round(2))
 # %% [markdown]
 # **2.** Put a number on going round in circles. `overlap.repetition` takes a document's words, and
 # gives the share of its four-word runs that it has used before. Which decoding is nearest to the
-# humans?
+# human text?
 
 # %% tags=["solution"]
 # @title Solution 2
@@ -230,13 +235,13 @@ for name, docs in texts.items():
     print(f"{name:12} {shares.mean():6.1%} ± {1.96 * shares.sem():.1%}")
 
 # %% [markdown]
-# **3.** Are the extra words of unrestricted sampling real words? Find those that the whole corpus
-# never uses, and read a few.
+# **3.** Are the extra words of unrestricted sampling real words? Find those that a large sample of
+# the corpus never uses, and read a few.
 
 # %% tags=["solution"]
 # @title Solution 3
-known = words.count(corpora.load("sotu")).index
-new = words.count(free).drop(known, errors="ignore")
+known = words.count(corpora.load(corpus, 30_000, seed, **reading)).index
+new = words.count(texts["unrestricted"]).drop(known, errors="ignore")
 print(len(new), "new words, such as:", *new.index[:: len(new) // 15 + 1])
 # Some are inventions. Many are real words, from subjects that the model wandered into.
 
@@ -250,9 +255,9 @@ print(len(new), "new words, such as:", *new.index[:: len(new) // 15 + 1])
 # papermill notebooks/07_what_moves_heaps.ipynb out.ipynb -p profile paper
 # ```
 #
-# In a notebook, the last cell runs it on a small corpus. Give it `profile="colab"` for the paper's,
-# on a GPU, `arms={"cool": {"temperature": 0.8}}` for a decoding of your choice, or
-# `corpus="mine.csv"` for [your own text](../book/running.md#in-a-batch).
+# In a notebook, the last cell runs it on a small corpus. At the top, set `profile` to `"colab"` for
+# the paper's corpus on a GPU, `arms` to the decodings of your choice, or `corpus` to
+# [your own file](../book/running.md#in-a-batch).
 
 # %% tags=["experiment"]
 results = chapter.run()

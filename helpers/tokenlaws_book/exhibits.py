@@ -2,16 +2,17 @@
 
 An exhibit is a section of the chapter's ``text.md``. If ``figures.py`` has a function of the same
 name, with underscores for hyphens, the section is its caption. The function takes a record, and
-returns axes, a DataFrame or HTML, or None if the run lacks what it needs. Any other section is a
-passage of Markdown.
+returns axes, an Altair chart, a DataFrame or HTML, or None if the run lacks what it needs. Any
+other section is a passage of Markdown.
 """
 
 import inspect
 
+import altair as alt
 import pandas as pd
 
 from tokenlaws.support.errors import check_choice
-from tokenlaws_book import paths, text
+from tokenlaws_book import charts, paths, text
 from tokenlaws_book.display import Picture, caption, grid
 from tokenlaws_book.records import Record
 
@@ -37,6 +38,8 @@ def render(chapter: str, name: str, run: Record, recorded: bool) -> tuple[str, P
         return "", ""
     if isinstance(body, pd.DataFrame):
         body = grid(body, section.setting("Digits", 3), section.setting("Headings", {}))
+    elif isinstance(body, alt.TopLevelMixin):
+        body = charts.markup(body.to_dict(), section.fill("Alt"))
     elif not isinstance(body, str):
         body = Picture.of(body, section.fill("Alt"))
     if not recorded:

@@ -7,44 +7,30 @@ if it records anything apart besides its arms, ``PARTS``.
 from dataclasses import dataclass, fields
 from typing import Any
 
+import pandas as pd
+
+from tokenlaws import corpora
 from tokenlaws.support.errors import check_choice
 from tokenlaws_book import paths, profiles, provenance
 from tokenlaws_book.records import Record
 
-__all__ = ["Reading", "Results", "Settings", "run", "settings"]
+__all__ = ["Results", "Settings", "run", "settings"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
-    """How to read ``corpus``: the options of ``corpora.load``, which every chapter takes."""
-
-    column: str | int | None = None
-    unit: str = "line"
-    encoding: str = "utf-8"
-    format: str | None = None
-    header: bool = True
-    role: str | None = None
-    sheet: str | None = None
-    skip_rows: int = 0
-    strip_html: bool = False
-    split: str | None = None
-    config: str | None = None
-
-    @property
-    def reading(self) -> dict[str, Any]:
-        """Those that are set, as keywords for ``corpora.load``."""
-        given = ((field, getattr(self, field.name)) for field in fields(Reading))
-        return {field.name: value for field, value in given if value != field.default}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings(Reading):
+class Settings(corpora.Reading):
     """What every experiment is told. The defaults are in each chapter's ``quick`` profile."""
 
     profile: str
     corpus: str
     limit: int | None
     seed: int
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The reading options that are set, as keywords for ``corpora.load``."""
+        defaults = vars(corpora.Reading())
+        return {key: vars(self)[key] for key in defaults if vars(self)[key] != defaults[key]}
 
 
 class Results(Record):
@@ -53,10 +39,10 @@ class Results(Record):
     def __init__(self) -> None:
         super().__init__({"corpora": {}, "sources": {}})
 
-    def __setitem__(self, name: str, frame: Any) -> None:
+    def __setitem__(self, name: str, frame: pd.DataFrame) -> None:
         self.tables[name] = frame.reset_index(drop=not any(frame.index.names))
 
-    def uses(self, docs: Any) -> Any:
+    def uses(self, docs: corpora.Corpus) -> corpora.Corpus:
         """Note where a corpus came from, and return it."""
         sources, own = self.about["sources"], docs.name
         names = {source["name"] for source in sources.values()}
@@ -71,9 +57,8 @@ class Results(Record):
 
 def known(chapter: str) -> dict[str, Any]:
     """A chapter's profiles, with the reading options among the defaults."""
-    found = profiles.of(chapter)
-    reading = {name: value for name, value in vars(Reading()).items() if name not in found["quick"]}
-    return found | {"quick": found["quick"] | reading}
+    own = profiles.of(chapter)
+    return own | {"quick": vars(corpora.Reading()) | own["quick"]}
 
 
 def settings(chapter: str, profile: Any = "quick", **changes: Any) -> Any:

@@ -11,8 +11,8 @@ from typing import Any
 from IPython.display import HTML, Markdown, display
 from matplotlib_inline.backend_inline import set_matplotlib_formats
 
-from tokenlaws import figures
-from tokenlaws_book import exhibits, experiments, profiles, records
+from tokenlaws import corpora, figures
+from tokenlaws_book import charts, exhibits, experiments, profiles, records
 from tokenlaws_book.display import keep, plain_warning, put, remarks, settings_line
 from tokenlaws_book.records import Record
 
@@ -105,7 +105,7 @@ def begin(name: str, namespace: dict[str, Any]) -> Chapter:
         The chapter, to show recorded results and to run its experiment.
     """
     own = profiles.installed(name)["quick"]
-    defaults = {"profile": "quick"} | vars(experiments.Reading()) | own
+    defaults = {"profile": "quick"} | vars(corpora.Reading()) | own
     passed = profiles.injected(namespace)
     given = profiles.shaped("reading", namespace.get("reading", {}), {})
     for key in dict.fromkeys([*defaults, *passed]):
@@ -122,5 +122,6 @@ def begin(name: str, namespace: dict[str, Any]) -> Chapter:
             namespace[key] = chapter.chosen(key, default)
     namespace["reading"] = settings.reading
     set_matplotlib_formats("retina")
+    charts.enable()
     warnings.formatwarning = plain_warning
     return chapter

@@ -3,10 +3,12 @@
 import base64
 import copy
 import hashlib
+import html
 import re
 from pathlib import Path
 from typing import Any
 
+from tokenlaws_book import charts
 from tokenlaws_book.build.execute import tags
 from tokenlaws_book.display import Picture, caption
 
@@ -14,18 +16,27 @@ _PLUMBING = {"install", "begin", "recorded", "experiment"}  # cells whose code t
 _FOR_THE_EXPERIMENT = "\n\n# For the experiment"  # the parameters from here on are left out too
 
 
-def linked(markup: str, folder: Path, address: str) -> str:
-    """Move the figures out to files, and link each to its full size, for a small screen."""
+def linked(markup: str, static: Path, address: str) -> str:
+    """Move the figures and the charts' libraries out to files in the folder ``static``.
 
-    def store(found: re.Match[str]) -> str:
-        png = base64.b64decode(found[1])
-        name = f"{hashlib.sha256(png).hexdigest()[:16]}.png"
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(png)
-        image = f'<img src="{address}/{name}"{found[2]}>'
-        return f'<a class="tl-figure" href="{address}/{name}">{image}</a>'
+    Each figure links to its full size, for a small screen.
+    """
 
-    return re.sub(r'<img src="data:image/png;base64,([^"]*)"([^>]*)>', store, markup)
+    def store(content: bytes, ending: str) -> str:
+        name = f"figures/{hashlib.sha256(content).hexdigest()[:16]}.{ending}"
+        (static / name).parent.mkdir(parents=True, exist_ok=True)
+        (static / name).write_bytes(content)
+        return f"{address}/{name}"
+
+    def figure(image: re.Match[str]) -> str:
+        link = store(base64.b64decode(image[1]), "png")
+        return f'<a class="tl-figure" href="{link}"><img src="{link}"{image[2]}></a>'
+
+    def script(inline: re.Match[str]) -> str:
+        return f'<script src="{store(inline[1].encode(), "js")}"></script>'
+
+    markup = re.sub(r'(?s)<script class="tl-vega">(.*?)</script>', script, markup)
+    return re.sub(r'<img src="data:image/png;base64,([^"]*)"([^>]*)>', figure, markup)
 
 
 def for_download(source: Any, executed: Any, experiment: bool) -> Any:
@@ -41,13 +52,16 @@ def for_download(source: Any, executed: Any, experiment: bool) -> Any:
 
 def _captioned(output: Any, cell: Any) -> None:
     """Give a figure that the lesson drew the ``caption`` and ``alt`` of its cell."""
-    width = output.metadata.get("image/png", {}).get("width", 740)
-    picture = Picture(base64.b64decode(output.data["image/png"]), width, cell.metadata.alt)
-    output.data = {"text/html": f"{caption(cell.metadata.caption)}{picture}"}
+    if "image/png" in output.data:
+        width = output.metadata.get("image/png", {}).get("width", 740)
+        body = str(Picture(base64.b64decode(output.data["image/png"]), width, cell.metadata.alt))
+    else:
+        body = output.data["text/html"].replace(charts.UNDESCRIBED, html.escape(cell.metadata.alt))
+    output.data = {"text/html": caption(cell.metadata.caption) + body}
     output.metadata = {}
 
 
-def for_site(book: Any, figures: Path) -> Any:
+def for_site(book: Any, static: Path) -> Any:
     """Without its plumbing, with solutions folded, and with live outputs marked as such."""
     book = copy.deepcopy(book)
     for cell in (cell for cell in book.cells if cell.cell_type == "code"):
@@ -65,8 +79,8 @@ def for_site(book: Any, figures: Path) -> Any:
             marks.add("live")
         cell.metadata["tags"] = sorted(marks)
         for output in (output for output in cell.outputs if "data" in output):
-            if "image/png" in output.data and "caption" in cell.metadata:
+            if "caption" in cell.metadata and output.data.keys() & {"image/png", "text/html"}:
                 _captioned(output, cell)
             if markup := output.data.get("text/html"):
-                output.data["text/html"] = linked(markup, figures, "../_static/figures")
+                output.data["text/html"] = linked(markup, static, "../_static")
     return book

@@ -62,16 +62,16 @@ def _stage(root: Path, stage: Path, done: list[Path], profile: str) -> dict[str,
     (stage / "notebooks").mkdir()
     for name in ("_config.yml", "_toc.yml"):
         shutil.copyfile(root / name, stage / name)
-    figures = stage / "book" / "_static" / "figures"
+    static = stage / "book" / "_static"
     ran = {path.stem: nbformat.read(path, 4) for path in done}
     books = {}
     for script in paths.chapters(root):
         source, name = execute.notebook(script), script.stem
         books[name] = reading.for_download(source, ran.get(name, source), profile != "quick")
-        nbformat.write(reading.for_site(books[name], figures), stage / f"notebooks/{name}.ipynb")
+        nbformat.write(reading.for_site(books[name], static), stage / f"notebooks/{name}.ipynb")
     drawn = [page for page in sorted(stage.glob("book/evidence/*.md")) if page.stem in ran]
     for page, text in zip(drawn, _each(evidence.filled, drawn), strict=True):
-        page.write_text(reading.linked(text, figures, "../../_static/figures"), encoding="utf-8")
+        page.write_text(reading.linked(text, static, "../../_static"), encoding="utf-8")
     pages.fill(stage / "book", {name: b.metadata.papermill.duration for name, b in ran.items()})
     return books
 

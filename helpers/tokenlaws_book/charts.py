@@ -1,0 +1,39 @@
+"""Altair charts as HTML that needs no network, on the site, in Jupyter and in Colab."""
+
+import html
+import json
+import uuid
+from functools import cache
+from typing import Any
+
+import altair as alt
+import vl_convert
+
+UNDESCRIBED = "A chart with controls."
+_EMBED = {"actions": False, "renderer": "svg"}
+
+
+@cache
+def _libraries() -> str:
+    """Vega, Vega-Lite and their loader, as one script. Altair's own HTML would fetch them."""
+    major, minor, _ = alt.SCHEMA_VERSION.split(".")
+    return vl_convert.javascript_bundle(vl_version=f"{major}_{minor}")
+
+
+def markup(spec: dict[str, Any], alt_text: str = UNDESCRIBED) -> str:
+    """A chart's specification as a piece of a page. Printed, it shows where its controls stand."""
+    name = f"chart-{uuid.uuid4().hex}"
+    data = json.dumps(spec).replace("<", "\\u003c")  # a user's text must not end the script
+    return (
+        f'<div class="tl-chart" role="group" aria-label="{html.escape(alt_text)}">'
+        # With autocomplete, Back would restore the controls and not the chart.
+        f'<form autocomplete="off" id="{name}"></form></div>'
+        f'<script class="tl-vega">{_libraries()}</script>'
+        f"<script>vegaEmbed('#{name}', {data}, {json.dumps(_EMBED)})</script>"
+    )
+
+
+def enable() -> None:
+    """Let a cell that ends on a chart show it through :func:`markup`."""
+    alt.renderers.register("tokenlaws", lambda spec: {"text/html": markup(spec)})
+    alt.renderers.enable("tokenlaws")
