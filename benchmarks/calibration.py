@@ -16,7 +16,6 @@ import pandas as pd
 from scipy import stats
 
 from tokenlaws import InputError, comparison, copies, corpora, description, words
-from tokenlaws.comparison import _margins
 from tokenlaws.description import TYPES, Text
 
 DEALS, DOCUMENTS, LOSSES = {2: 150, 6: 60, 24: 30}, (20, 100, 400), (0.1, 0.25)
@@ -34,14 +33,14 @@ def pools() -> dict[str, list[np.ndarray]]:
         "source files": [file.read_text("utf-8", "replace") for file in files],
         "a novel's paragraphs": corpora.load(novel, unit="paragraph"),
     }
-    texts = {name: copies.drop(words.encode(docs, "words", 1)) for name, docs in sources.items()}
+    texts = {name: copies.drop(words.encode(docs)) for name, docs in sources.items()}
     return {name: np.split(t.ids, np.cumsum(t.lengths)[:-1]) for name, t in texts.items()}
 
 
 def group(name: int, docs: list[np.ndarray]) -> Text:
     ids = pd.factorize(np.concatenate(docs))[0].astype(np.int32)
     text = words.Encoded(ids, np.array([*map(len, docs)]), [""] * (ids.max() + 1))
-    return Text(str(name), "words", pd.Series(np.bincount(ids)), None, text, text)
+    return Text(str(name), "words", pd.Series(np.bincount(ids)), None, text)
 
 
 def poorer(text: words.Encoded, loss: float, draws: np.random.Generator) -> words.Encoded:
@@ -63,7 +62,7 @@ def deal(pool: list[np.ndarray], groups: int, documents: int, seed: int) -> dict
     row = {"false": gaps.clear.any(), "uncorrected": not held[types].all()}
     row |= {"covers types": held[types].mean(), "covers others": held[~types].mean()}
     for loss in LOSSES:
-        found = _margins.at_size(poorer(texts[0].sample, loss, draws), table.tokens[0], seed)
+        found = description.at_size(poorer(texts[0].sample, loss, draws), table.tokens[0], seed)
         changed, first = table.copy(), table.corpus == "0"
         changed.loc[first, list(found)] = found.loc[table.statistic[first]].to_numpy()
         gaps = comparison.differences(changed)

@@ -33,7 +33,7 @@ for name, sample in (("tokens", million.counts()), ("documents", million)):
     print(f"Predicting from a million words, by {name}: {seconds:.3f} s")
 
 docs = list(chain(*map(corpora.stream, PUBMED if has_data else ["sotu"])))
-text = words.encode(docs)
+text = heaps.paper_cleaning(docs)
 _, seconds, _ = timed(lambda: heaps.orderings(text, 100))
 lists = [part.tolist() for part in np.split(text.ids, text.lengths.cumsum()[:-1])]
 

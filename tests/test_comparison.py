@@ -49,10 +49,10 @@ def test_compare_gives_the_librarys_numbers_at_the_smallest_size(pool):
 def test_compare_takes_tiny_and_repetitive_text_and_says_so(pool):
     human = [" ".join(doc.split()[:70]) for doc in pool if len(doc.split()) > 70][:30]
     given = {"human": human, "stuck": ["the end " * 35] * 30, "book": [" ".join(pool[:90])]}
-    with pytest.warns(UserWarning) as said:
+    with pytest.warns(heaps.Doubt) as said:
         table = comparison.compare(given)
-    assert "In stuck, 29 of 30 documents" in str(said[0].message) and said[0].filename == __file__
-    assert "In book, there is only one document" in str(said[1].message)
+    assert "29 of 30 documents" in str(said[0].message) and said[0].filename == __file__
+    assert table.attrs["doubts"]["passages"].startswith("book: With only 1 document")
     assert table.types["stuck"] == 2 and table.entropy["stuck"] == round(np.log(2), 3)
     assert np.isnan(table.exponent["stuck"]) and table.drop("stuck").notna().all(axis=None)
 

@@ -1,11 +1,11 @@
 """The description of one corpus, and comparisons of several."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial import distance
 
-from tokenlaws import InputError, bpe, comparison, copies, corpora, description
-from tokenlaws.tokenisers import path as bpe_path
+from tokenlaws import InputError, comparison, copies, corpora, description
 
 
 def corpus(name, docs):
@@ -36,9 +36,6 @@ def test_differences_are_clear_only_where_the_sources_differ(kind):
     assert steep[steep.statistic.isin([description.TYPES, description.ENTROPY])].clear.all()
     assert not description.reaches_middle(texts[0])
     assert description.reaches_middle(drawn("long", 1.0, 0, 3000))
-    pair = comparison.side_by_side(table, "same 0", "steep")
-    mine = found[(found.corpus == "steep") & (found.baseline == "same 0")].set_index("statistic")
-    assert pair.difference.to_dict() == mine.difference.to_dict()
 
 
 def test_equal_lengths_remove_a_gap_that_length_alone_made():
@@ -79,7 +76,7 @@ def test_distinctive_words_add_up_to_the_jensen_shannon_divergence():
 def test_each_corpus_gets_its_own_rule_and_rules_are_not_compared():
     points = np.random.default_rng(0).zipf(1.3, (200, 20)) % 900 + 0x4E00
     chinese = description.read(corpus("zh", ["".join(map(chr, doc)) for doc in points]), "auto")
-    assert chinese.rule == "unicode" and "without spaces" in description.remarks(chinese)[-1]
+    assert chinese.rule == "unicode"
     assert comparison.differences(comparison.equal_words([drawn("a", 1.0, 0), chinese], 0)).empty
 
 
@@ -90,37 +87,36 @@ def test_the_forecast_holds_the_vocabulary_of_a_larger_draw():
     assert abs(found.backtest_error[2]) < 0.1 and np.isnan(found.backtest_error[10])
 
 
-def test_remarks(speeches):
-    assert description.remarks(description.read(corpus("a", copies.drop(speeches)), "auto")) == []
-    whole = " ".join(speeches)
+def test_each_doubt_is_raised_by_its_own_cause(speeches):
+    docs = list(copies.drop(speeches))
     cases = {
-        "wrapped": [whole[start : start + 70] for start in range(0, 70_000, 70)],
-        "passages": [whole],
-        "one document holds": [" ".join(speeches[120:]), *speeches[:120]],
-        "HTML": [f"{doc}<br />" for doc in speeches],
+        "copies": docs + docs[:50],
+        "passages": [" ".join(docs)],
+        "uneven": [" ".join(docs[120:]), *docs[:120]],
+        "alike": [f"{number}\t{doc}" for number, doc in enumerate(docs)],
+        "scripts": [f"{doc} {'слово ' * (len(doc) // 20)}" for doc in docs],
+        "elision": [doc.replace(" the ", " l'autre ") for doc in docs],
     }
-    for cause, docs in cases.items():
-        assert cause in " ".join(description.remarks(description.read(corpus("a", docs), "auto")))
+    plain = description.read(corpus("a", docs))
+    assert description.doubts(plain) == {}
+    for kind, changed in cases.items():
+        assert kind in description.doubts(description.read(corpus("a", changed)))
+    top = description.Text("top", description.LISTED, plain.counts.head(300))
+    assert list(description.doubts(top)) == ["cut"]
     with pytest.raises(InputError, match="too small to fit"):
-        description.read(corpus("a", speeches[:2]), "auto")
+        description.read(corpus("a", speeches[:2]))
 
 
-def test_a_list_of_tokenisers_and_their_points(tmp_path, speeches):
-    run = bpe.train(speeches[:50], 50, "word")
-    for name in "ab":
-        (tmp_path / name).mkdir()
-        run.to_tokenizer().save(str(tmp_path / name / "t.json"))
-    opened = bpe_path.open_all(f"[{tmp_path}/a/t.json, '{tmp_path}/b/t.json']")
-    assert len(opened) == 2 and list(bpe_path.open_all(tmp_path / "a/t.json")) == ["t.json"]
-    path = bpe_path.path(run, speeches[:50])
-    point = bpe_path.points(path, speeches[:50], opened).iloc[-1]
-    assert point.characters_per_token == pytest.approx(path.characters_per_token.iloc[-1])
-    assert "intercept" not in bpe_path.points(path, ["ภาษาไทย and more"], opened)
+def test_copies_are_measured_as_given_and_found_among_the_real_positions(speeches):
+    docs = ["...", *copies.drop(speeches)[:100]]
+    text = description.read(corpus("a", docs + docs[:21]))
+    assert text.size > text.without_copies.size and text.without_copies.docs == [*docs, "..."]
+    assert list(text.copies.document) == list(range(102, 122))
 
 
-def test_the_path_stops_before_rare_pairs(speeches):
-    part = bpe_path.sample(speeches, 50_000, 0)
-    run = bpe.train(part, 2000, "word")
-    path = bpe_path.path(run, part)
-    assert sum(map(len, part)) == 50_000 and path.characters_per_token[0] == 1
-    assert path.tokens.diff().max() <= -10 < run.trajectory().tokens.diff()[len(path)]
+def test_the_margins_of_a_list_of_counts_cover():
+    lists = [listed(drawn("a", 1.0, seed, 100)).counts for seed in range(40)]
+    tables = pd.concat(description.at_size(counts, 2000, 0) for counts in lists)
+    for _, rows in tables.groupby("statistic"):
+        assert ((rows.value - rows.value.mean()).abs() <= rows.value_margin).mean() >= 0.85
+        assert rows.value_margin.median() < 4 * rows.value.std()

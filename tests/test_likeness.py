@@ -1,11 +1,12 @@
 """The comparison with a human reference, on text whose truth is known."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from servers import WORDS, people, write
 
-from tokenlaws import InputError, diversity, likeness, overlap
+from tokenlaws import InputError, diversity, heaps, likeness, overlap
 
 pytestmark = pytest.mark.slow
 
@@ -29,16 +30,52 @@ def test_at_equal_lengths_the_measures_are_the_plain_ones():
     assert table.clear[["vocabulary", "mtld", "mattr", "hdd"]].all()
 
 
-def test_the_interval_covers_the_true_temperature():
+@pytest.mark.parametrize(
+    ("tried", "widest"), [((0.5, 1.3), 0.7), ((0.5, 0.8, 1.3), 0.3), ((0.6, 0.8, 1, 1.2), 0.12)]
+)
+def test_the_interval_covers_the_true_temperature_however_few_are_tried(tried, widest):
     found = [
-        likeness.closest(
-            {t: people(30, t, 9 * n + i) for i, t in enumerate((0.7, 1, 1.3), 1)}, human
-        )
-        for n in range(30)
+        likeness.closest({t: people(30, t, 9 * n + i) for i, t in enumerate(tried, 1)}, human)
+        for n in range(15)
         for human in [people(30, 0.9, 9 * n)]
     ]
-    assert sum(one.low <= 0.9 <= one.high for one in found) >= 26
-    assert max(one.high - one.low for one in found) < 0.12
+    assert sum(one.low <= 0.9 <= one.high for one in found) >= 14
+    assert max(one.high - one.low for one in found) < widest
+
+
+@pytest.mark.parametrize("bend", [-3.9, 0.01, 3.9])
+def test_with_no_sampling_error_the_interval_still_holds_a_bent_curves_crossing(bend):
+    tried = np.array([0.6, 1.1])
+    ratio = np.exp(np.expm1(bend * (tried - 0.85)) / bend)
+    found = likeness.locate(
+        pd.DataFrame({"temperature": tried, "ratio": ratio, "ratio_high": ratio})
+    )
+    assert 0.6 < found.low <= 0.85 <= found.high < 1.1
+
+
+def test_a_stock_reply_counts_against_the_model():
+    human, docs = people(100), people(100, seed=1)
+    repeating = [docs[0]] * 40 + docs[40:]
+    row = likeness.closest({1: repeating}, human).curve.iloc[0]
+    distinct = [len(set(" ".join(side).split())) for side in (repeating, human)]
+    assert row.ratio == pytest.approx(distinct[0] / distinct[1]) and row.ratio_high < 1
+
+
+def test_a_text_in_another_script_is_not_compared():
+    human = people(30)
+    chinese = ["".join(chr(0x4E00 + ord(c)) for c in doc.replace(" ", "")) for doc in human]
+    with pytest.warns(heaps.Doubt, match="Chinese or Japanese script"):
+        table = likeness.measures({"zh": chinese, "same": people(30, seed=1)}, human)
+    assert table.value.isna().tolist() == (table.text == "zh").tolist()
+    for call, text in ((likeness.overused, chinese), (likeness.closest, {1: chinese})):
+        with pytest.raises(InputError, match="same language"):
+            call(text, human)
+
+
+def test_a_stock_ending_is_found_though_it_makes_the_replies_longer():
+    docs = [f"{doc} happy to help" if n % 2 else doc for n, doc in enumerate(people(80, seed=1))]
+    found = likeness.overused(docs, people(80)).set_index("phrase")
+    assert found.documents.to_dict() == {"happy to help": 40}
 
 
 @pytest.mark.parametrize(

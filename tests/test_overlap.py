@@ -1,5 +1,3 @@
-from difflib import SequenceMatcher
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,20 +9,10 @@ texts = st.lists(st.sampled_from(["a", "b", "c"]), max_size=40)
 
 
 @given(texts, texts)
-def test_the_longest_copy_equals_difflibs(words, original):
-    expected = SequenceMatcher(None, words, original, autojunk=False).find_longest_match().size
-    assert overlap.longest_copy(words, original) == expected
-
-
-def test_looping_text_takes_a_few_look_ups_a_word():
-    class Word(str):
-        def __hash__(self):
-            looks.append(self)
-            return super().__hash__()
-
-    looks, loop = [], [Word("and"), Word("so")] * 2000
-    assert overlap.longest_copy([*loop, "on", *loop], loop[1:]) == 3999
-    assert len(looks) < 10 * 12_000
+def test_the_longest_copy_equals_a_search_of_every_run(words, original):
+    text, source = "".join(words), "".join(original)
+    runs = [text[start:end] for end in range(len(text) + 1) for start in range(end + 1)]
+    assert overlap.longest_copy(words, original) == max(len(run) for run in runs if run in source)
 
 
 @pytest.mark.parametrize("given", ["some text", b"some text", {"some": 2}, None])

@@ -10,6 +10,8 @@ from test_heaps import source
 
 from tokenlaws import InputError, heaps, words
 
+pytestmark = pytest.mark.filterwarnings("ignore:Counts do not show")
+
 
 def zipfian(tokens, seed=0, exponent=1.5):
     return np.unique(np.random.default_rng(seed).zipf(exponent, tokens), return_counts=True)[1]
@@ -25,6 +27,20 @@ def test_within_the_corpus_it_is_the_mean_curve():
     by_documents = heaps.predict(text, sizes[1:]).types
     assert by_documents.tolist() == pytest.approx(heaps.estimate(text, sizes[1:]).types.tolist())
     assert (by_documents.to_numpy() < found.types[1:3]).all()  # documents repeat their own words
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{}.0", " {} ", "{:.6e}"])
+def test_counts_written_as_strings_are_still_counts(spelling):
+    counts = zipfian(20_000)
+    written = [spelling.format(count) for count in counts]
+    assert heaps.predict(written, 1e5).equals(heaps.predict(counts, 1e5))
+
+
+def test_counts_give_a_lower_bound_with_no_margin(speeches):
+    tenth, whole = speeches[: len(speeches) // 10], words.count(speeches)
+    with pytest.warns(heaps.Doubt, match="lower bound"):
+        ahead = heaps.predict(words.count(tenth), whole.sum())
+    assert ahead.types[0] < len(whole) and np.isnan(ahead.types_margin[0])
 
 
 def test_a_spectrum_gives_what_its_counts_give():
@@ -45,24 +61,19 @@ def test_it_finds_a_true_power_law_and_a_closed_list():
 def test_a_vocabulary_never_shrinks_or_outruns_its_text(counts):
     counts = [1, *counts]  # or it might be a cut list
     found = heaps.predict(counts, sum(counts) * np.array([0, 0.5, 1, 1.001, 2, 10, 1e3, 1e9]))
-    assert np.isfinite(found).all(axis=None) and (found.types_margin >= 0).all()
+    assert np.isfinite(found.types).all() and (found.types_margin[:3] >= 0).all()
     assert (found.types.diff()[1:] > -1e-6).all() and (found.types <= found.tokens + 1e-6).all()
 
 
 def test_the_margin_holds_the_truth_on_a_simulated_source():
-    rows = pd.concat(
-        heaps.backtest(text, [2, 10], seed)
-        for seed in range(20)
-        for text in (source(seed, 600), zipfian(50_000, seed))
-    )
+    rows = pd.concat(heaps.backtest(source(seed, 600), [2, 10], seed) for seed in range(20))
     assert (rows.groupby(["unit", "factor"]).inside.mean() >= 0.9).all()
     assert (rows.predicted_margin / rows.predicted).max() < 0.5
 
 
 def test_it_warns_only_beyond_the_tested_range():
-    with warnings.catch_warnings(action="error"):
-        heaps.predict(zipfian(5000), 500_000)
-        heaps.predict(zipfian(500), 400)
+    for tokens, target in ((5000, 500_000), (500, 400)):
+        assert "range" not in heaps.predict(zipfian(tokens), target).attrs["doubts"]
     for tokens, target in ((5000, 600_000), (500, 1000)):
         with pytest.warns(UserWarning, match="beyond the tested range"):
             heaps.predict(zipfian(tokens), target)
@@ -88,7 +99,7 @@ def test_documents_are_cut_by_the_rule_words_unless_another_is_named(speeches):
         assert len(found) and found.equals(call(text, asked)) and found.attrs["rule"] == "words"
         other = call(pd.Series(speeches), asked, rule="whitespace")
         assert other.attrs["rule"] == "whitespace" and other.types[0] > found.types[0]
-        for bad, rule in (("one string", None), (text, "letters"), (text.counts(), "words")):
+        for bad, rule in (("one string", None), (text, "letters"), (text.counts(), "letters")):
             with pytest.raises(InputError):
                 call(bad, asked, rule=rule)
     counts = zipfian(5000)

@@ -8,25 +8,29 @@ not: a tenth of a passage hardly resembles the whole.
 """
 
 import hashlib
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any, overload
+from typing import overload
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tokenlaws import corpora, words
+from tokenlaws.doubts import Doubts
 from tokenlaws.support.compiled import kernel
-from tokenlaws.support.errors import InputError, check_documents
+from tokenlaws.support.counts import Integers
+from tokenlaws.support.errors import InputError
+from tokenlaws.words.counting import Text, listed
 
 __all__ = ["drop", "find"]
 
 _BLOCK = 5
 RUN = 2 * _BLOCK - 1
 """The shortest shared run that counts. Wherever it lies in a document, it holds a whole block."""
-_ALWAYS_A_WORD = re.compile("[A-Za-z]").search
+MATTERS = 0.01
+"""Copies can change a statistic where they hold this share of the words."""
+_Ids = NDArray[np.int32]
 
 # As in rsync, each kept document is cut into blocks, and every run of a new document is looked up
 # among them. A slot of the hash table holds the upper half of a block's hash, and below it one more
@@ -34,7 +38,7 @@ _ALWAYS_A_WORD = re.compile("[A-Za-z]").search
 
 
 @kernel
-def _slot(table: Any, ids: Any, at: int) -> Any:
+def _slot(table: Integers, ids: _Ids, at: int) -> tuple[np.int64, np.int64]:
     """Where the block that starts ``at`` belongs in the table, and the upper half of its hash."""
     mixed = np.uint64(0)
     for place in range(at, at + _BLOCK):
@@ -47,7 +51,7 @@ def _slot(table: Any, ids: Any, at: int) -> Any:
 
 
 @kernel
-def _agree(ids: Any, here: int, there: int, step: int, most: int) -> int:
+def _agree(ids: _Ids, here: int, there: int, step: int, most: int) -> int:
     """For how many words, up to ``most``, the text is the same from two places."""
     length = 0
     while length < most and ids[here + step * length] == ids[there + step * length]:
@@ -56,7 +60,9 @@ def _agree(ids: Any, here: int, there: int, step: int, most: int) -> int:
 
 
 @kernel
-def _nearest(table: Any, ids: Any, edges: Any, doc: int, seen: Any) -> Any:
+def _nearest(
+    table: Integers, ids: _Ids, edges: Integers, doc: int, seen: Integers
+) -> tuple[int, int]:
     """The kept document that shares the most words with ``doc``, and their number.
 
     A row of ``seen`` has the last document that matched this one, their shared words, and the
@@ -84,7 +90,9 @@ def _nearest(table: Any, ids: Any, edges: Any, doc: int, seen: Any) -> Any:
 
 
 @kernel
-def _near(ids: Any, edges: Any, order: Any, table: Any, seen: Any, found: Any) -> None:
+def _near(
+    ids: _Ids, edges: Integers, order: Integers, table: Integers, seen: Integers, found: Integers
+) -> None:
     """Fill each copy's row of ``found`` with its original and the words that they share."""
     for doc in order:
         other, shared = _nearest(table, ids, edges, doc, seen)
@@ -99,27 +107,24 @@ def _near(ids: Any, edges: Any, order: Any, table: Any, seen: Any, found: Any) -
 def _among(text: words.Encoded) -> pd.DataFrame:
     if len(text.ids) >= 2**32 - 1:
         raise InputError("Copies are found among at most four billion words. Use a sample.")
-    ids, lengths = np.ascontiguousarray(text.ids, np.int32), text.lengths.astype(np.int64)
-    edges, first = np.append(0, np.cumsum(lengths)), dict[bytes, int]()
+    ids = np.ascontiguousarray(text.ids, np.int32)
+    lengths, edges = text.lengths, text.edges
+    positions = np.arange(len(lengths))
+    first_with: dict[bytes, int] = {}
     digests = (hashlib.sha256(ids.data[a:b]).digest() for a, b in pairwise(edges.tolist()))
-    twin = np.array([first.setdefault(digest, doc) for doc, digest in enumerate(digests)], int)
-    exact, order = twin != np.arange(len(twin)), np.argsort(-lengths, kind="stable")
-    found, seen = np.full((len(twin), 2), -1), np.full((len(twin), 3), -1)
+    twin = np.array([first_with.setdefault(digest, doc) for doc, digest in enumerate(digests)])
+    exact = (twin != positions) & (lengths > 0)
+    longest_first = np.argsort(-lengths, kind="stable")
+    candidates = longest_first[(~exact & (lengths >= RUN))[longest_first]]
+    found = np.full((len(twin), 2), -1)
     table = np.zeros(2 * len(ids) // _BLOCK + 2, np.int64)
-    _near(ids, edges, order[(~exact & (lengths >= RUN))[order]], table, seen, found)
+    _near(ids, edges, candidates, table, np.full((len(twin), 3), -1), found)
     found[exact] = np.column_stack([twin, lengths])[exact]
     rows = {"original": found[:, 0], "words": lengths, "shared": found[:, 1], "exact": exact}
     return pd.DataFrame(rows).rename_axis("document")[found[:, 0] >= 0].reset_index()
 
 
-def worded(docs: Sequence[str], text: words.Encoded, rule: str) -> Any:
-    """The position in ``docs`` of each document of ``text``, which lacks those with no word."""
-    if not text.dropped:
-        return np.arange(len(docs))
-    return np.flatnonzero([bool(_ALWAYS_A_WORD(doc) or words.split(doc, rule)) for doc in docs])
-
-
-def find(docs: Iterable[str] | words.Encoded, rule: str = "auto") -> pd.DataFrame:
+def find(docs: Text, rule: str = "auto") -> pd.DataFrame:
     """The documents that copy another, found in time proportional to the number of words.
 
     Args:
@@ -138,27 +143,34 @@ def find(docs: Iterable[str] | words.Encoded, rule: str = "auto") -> pd.DataFram
         0         0         2     11      11  False
         1         3         1      2       2   True
     """
-    if isinstance(docs, words.Encoded):
-        return _among(docs)
-    check_documents(docs)
-    docs = list(docs)
-    text = words.encode(docs, rule, min_words=1)
-    found, places = _among(text), worded(docs, text, rule)
-    return found.assign(document=places[found.document], original=places[found.original])
+    return _among(docs if isinstance(docs, words.Encoded) else words.encode(docs, rule, 0))
 
 
-def without(text: words.Encoded, found: pd.DataFrame) -> words.Encoded:
-    """An encoded corpus, less the copies that :func:`find` gave for it."""
-    kept = np.ones(len(text.lengths), bool)
-    kept[found.document] = False
-    return replace(text, ids=text.ids[np.repeat(kept, text.lengths)], lengths=text.lengths[kept])
+def doubts(text: words.Encoded, found: pd.DataFrame) -> Doubts:
+    """A doubt, if the copies that :func:`find` gave are enough to change a statistic."""
+    share = found.words.sum() / len(text.ids)
+    if share < MATTERS:
+        return {}
+    return {
+        "copies": f"Copies of other documents, exact or near, make up {len(found):,} of "
+        f"{len(text.lengths):,} documents and {share:.0%} of the words. They make the vocabulary "
+        "smaller."
+    }
+
+
+def without(docs: corpora.Corpus, found: pd.DataFrame) -> corpora.Corpus:
+    """A loaded corpus, less the copies that :func:`find` gave for it."""
+    gone = set(found.document)
+    kept = [doc for place, doc in enumerate(docs) if place not in gone]
+    label = f"{docs.label}, less {len(gone):,} {'copy' if len(gone) == 1 else 'copies'}"
+    return corpora.Corpus(kept, docs.name, label, [*docs.notes], docs.column, docs.origin)
 
 
 @overload
 def drop(docs: words.Encoded, rule: str = ...) -> words.Encoded: ...
 @overload
 def drop(docs: Iterable[str], rule: str = ...) -> list[str]: ...
-def drop(docs: Iterable[str] | words.Encoded, rule: str = "auto") -> list[str] | words.Encoded:
+def drop(docs: Text, rule: str = "auto") -> list[str] | words.Encoded:
     """The documents without their copies. Of each family, the longest stays.
 
     Args:
@@ -175,12 +187,9 @@ def drop(docs: Iterable[str] | words.Encoded, rule: str = "auto") -> list[str] |
         ['Call me Ishmael.', 'Some years ago.']
     """
     if isinstance(docs, words.Encoded):
-        return without(docs, _among(docs))
-    check_documents(docs)
-    every = list(docs)
+        return docs.take(np.delete(np.arange(len(docs.lengths)), find(docs).document))
+    if isinstance(docs, corpora.Corpus):
+        return without(docs, find(docs, rule))
+    every = listed(docs)
     gone = set(find(every, rule).document)
-    kept = [doc for place, doc in enumerate(every) if place not in gone]
-    if not isinstance(docs, corpora.Corpus):
-        return kept
-    label = f"{docs.label}, less {len(gone):,} {'copy' if len(gone) == 1 else 'copies'}"
-    return corpora.Corpus(kept, docs.name, label, [*docs.notes], docs.column)
+    return [doc for place, doc in enumerate(every) if place not in gone]

@@ -1,38 +1,46 @@
 """Any corpus's word statistics: Zipf's law, entropy, Heaps' law and the vocabulary to come."""
 
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from tokenlaws import cautions, copies, corpora, entropy, heaps, uncertainty, words, zipf
+from tokenlaws import copies, corpora, entropy, heaps, words, zipf
+from tokenlaws.copies import MATTERS as MATTERS
+from tokenlaws.doubts import Doubt, Doubts, of_writing
+from tokenlaws.sampling import margins, spectra, units
+from tokenlaws.sampling.margins import Blocks
+from tokenlaws.sampling.units import LEAST_DOCUMENTS
 from tokenlaws.support import seeds
-from tokenlaws.support.counts import Counts, ranked
+from tokenlaws.support.counts import Counts, Floats, ranked
 from tokenlaws.support.errors import InputError
+from tokenlaws.words.counting import Sample
 
-LEAST_WORDS, LEAST_TYPES, LEAST_DOCUMENTS = 1000, 100, cautions.LEAST_DOCUMENTS
-MIDDLE, FACTORS, ROUNDS, SPLITS = (10, 1000), (2, 10), 100, 12
+LEAST_WORDS, LEAST_TYPES = 1000, 100
+MIDDLE = (10, 1000)
+"""The ranks over which Zipf's exponent is fitted."""
+FACTORS = (2, 10)
+"""How many times larger the texts are whose vocabulary is predicted."""
+ROUNDS = 100
 LISTED = "as listed"
 """The word rule of a frequency list, which somebody else cut into words."""
 ALL_RANKS, MIDDLE_RANKS = "exponent, all ranks", "exponent, ranks 10 to 1,000"
 ENTROPY, CORRECTED = "entropy, nats per word", "entropy, bias-corrected"
-BETA, TYPES = "Heaps exponent", "distinct words"
-_SHARES = np.linspace(0.005, 1, 200)
-_MISREAD = ("markup", "numbered")
+BETA, TYPES, SINGLETONS = "Heaps exponent", "distinct words", "words seen once"
 STATISTICS = (ALL_RANKS, MIDDLE_RANKS, ENTROPY, CORRECTED)
+GROWTH = (BETA, TYPES, SINGLETONS)
+_SAMPLES = 20
+_LEAST_DRAWN = 3  # documents: fewer make no curve
 
 
 @dataclass(frozen=True, eq=False)
 class Text:
     """A corpus cut into words by a ``rule``. A frequency list has only its ``counts``.
 
-    ``uncut`` has the real documents. So has ``encoded``, unless they are too few to give a margin:
-    it then has passages of 100 words.
+    ``encoded`` has those of ``docs`` that hold a word, and ``copies`` is what ``copies.find`` gives
+    for ``docs``.
     """
 
     name: str
@@ -40,7 +48,7 @@ class Text:
     counts: pd.Series
     docs: corpora.Corpus | None = None
     encoded: words.Encoded | None = None
-    uncut: words.Encoded | None = None
+    copies: pd.DataFrame | None = None
 
     def __post_init__(self) -> None:
         if self.size < LEAST_WORDS or len(self.counts) < LEAST_TYPES:
@@ -55,56 +63,43 @@ class Text:
         """The number of words."""
         return int(self.counts.sum())
 
-    @property
+    @cached_property
     def sample(self) -> words.Encoded | pd.Series:
-        """What grows: whole documents where there are any, and otherwise single words."""
-        return self.counts if self.encoded is None else self.encoded
+        """What grows: documents, passages where those are too few, or else single words."""
+        return units.independent(self.encoded).text if self.encoded else self.counts
 
     @property
     def in_passages(self) -> bool:
-        """Whether ``encoded`` has passages in place of documents."""
-        return self.uncut is not None and len(self.uncut.lengths) < LEAST_DOCUMENTS
+        """Whether ``sample`` has passages in place of documents."""
+        return self.encoded is not None and self.sample is not self.encoded
 
     @cached_property
     def is_cut(self) -> bool:
         """Whether it is the top of a longer list of counts."""
         return self.encoded is None and heaps.looks_cut(self.counts)
 
-    @cached_property
-    def copies(self) -> pd.DataFrame | None:
-        """What ``copies.find`` gives for its documents."""
-        return None if self.uncut is None else copies.find(self.uncut)
+    @property
+    def copies_matter(self) -> bool:
+        """Whether its copies are enough to change a statistic."""
+        return self.copies is not None and self.copies.words.sum() >= MATTERS * self.size
 
     @cached_property
     def without_copies(self) -> "Text | None":
         """Itself, unless its copies matter. None if too little is left without them."""
-        if not (self.docs and self.uncut and cautions.copies_matter(self.uncut, self.copies)):
+        if not (self.docs and self.copies_matter):
             return self
-        assert self.copies is not None
-        gone = set(copies.worded(self.docs, self.uncut, self.rule)[self.copies.document])
-        kept = (doc for place, doc in enumerate(self.docs) if place not in gone)
-        docs = corpora.Corpus(kept, self.name, self.docs.label, self.docs.notes, self.docs.column)
         try:
-            return _text(docs, self.rule, copies.without(self.uncut, self.copies))
+            return read(copies.without(self.docs, self.copies), self.rule)
         except InputError:
             return None
 
 
-def _text(docs: corpora.Corpus, rule: str, uncut: words.Encoded) -> Text:
-    text = uncut.passages(longer_than=100) if len(uncut.lengths) < LEAST_DOCUMENTS else uncut
-    return Text(docs.name, rule, text.counts(), docs, text, uncut)
-
-
-def read(docs: corpora.Corpus, rule: str) -> Text:
-    """Cut documents into words. The rule ``auto`` suits their script."""
-    rule = words.rule_for(cautions.spread(docs)) if rule == "auto" else rule
-    uncut = words.encode(docs, rule, min_words=1)
-    try:
-        return _text(docs, rule, uncut)
-    except InputError as error:  # a trial on a few lines should show how the rest will be misread
-        found = [one for one in cautions.of_documents("", docs, uncut) if one.kind in _MISREAD]
-        also = (f"Also, {one.finding}, so {cautions.FOLLOWS[one.kind]}." for one in found)
-        raise InputError(" ".join([str(error), *also])) from None
+def read(docs: corpora.Corpus, rule: str = "auto") -> Text:
+    """Cut documents into words, and find their copies. Every document is kept."""
+    every = words.encode(docs, rule, min_words=0)
+    worded = every.lengths > 0
+    text = replace(every, lengths=every.lengths[worded], dropped=int(np.sum(~worded)))
+    return Text(docs.name, str(text.rule), text.counts(), docs, text, copies.find(every))
 
 
 def reaches_middle(text: Text) -> bool:
@@ -112,40 +107,25 @@ def reaches_middle(text: Text) -> bool:
     return text.counts.iloc[: MIDDLE[1]].min() > 2
 
 
-def check(text: Text, measured: Text | None = None) -> list[cautions.Caution]:
-    """What must be said before any figure of a text, or of what is ``measured`` in its place."""
-    measured = measured or text
-    if text.uncut and measured.docs and measured.uncut:
-        found = cautions.of_copies(text.name, text.uncut, text.copies)
-        return found + cautions.of_documents(text.name, measured.docs, measured.uncut)
-    finding = f"the list stops at a count of {text.counts.min():,}, like the top of a longer one"
-    return [cautions.Caution(text.name, "cut", finding)] * text.is_cut
+def doubts(text: Text) -> Doubts:
+    """What must be said before any figure of a text that is measured as given."""
+    if text.docs and text.encoded:
+        return doubts_of_documents(text.docs, text.encoded, text.copies)
+    if not text.is_cut:
+        return {}
+    return {
+        "cut": f"The list seems to be cut off: it has no word that occurs fewer than "
+        f"{text.counts.min():,} times. It gets no growth curve, prediction or comparison."
+    }
 
 
-def notes(text: Text) -> list[str]:
-    """How the words were counted, where that calls for no caution."""
-    if text.docs is None or text.uncut is None or text.copies is None:
-        return ["It has no documents, so its intervals take each word to be independent."]
-    found = []
-    if words.lacks_spaces(cautions.spread(text.docs)):
-        ways = {"characters": "each character counts as one word", "unicode": "ICU finds its words"}
-        way = ways.get(text.rule, "this word rule does not find its words")
-        found.append(f"It is written without spaces, so {way}.")
-    if dropped := text.uncut.dropped:
-        found.append(f"{dropped:,} document(s) with no word, counted only towards BPE.")
-    if len(text.copies) and not cautions.copies_matter(text.uncut, text.copies):
-        share = f"under {cautions.MATTERS:.0%} of the words"
-        found.append(f"{len(text.copies):,} repeated document(s) kept, with {share}.")
-    return found
+def doubts_of_documents(docs: list[str], text: words.Encoded, copied: pd.DataFrame) -> Doubts:
+    """The doubts about documents, given their words and what ``copies.find`` gave."""
+    about_lengths = units.independent(text).doubts
+    return copies.doubts(text, copied) | about_lengths | of_writing(docs, text.rule)
 
 
-def remarks(text: Text) -> list[str]:
-    """What a reader should know of a text that is measured as given: cautions, and then notes."""
-    found = cautions.sentences(check(text), copies="its vocabulary looks smaller than it is")
-    return [f"In it, {parts[0][1]}, so {then}." for _, parts, then in found] + notes(text)
-
-
-def _slope(logs: Any, first: int, last: int) -> float:
+def _slope(logs: Floats, first: int, last: int) -> float:
     """``zipf.fit_ols`` for the logarithms of ranked counts. Margins need it thousands of times."""
     logs = logs[first - 1 : last]
     if len(logs) < 3:
@@ -155,30 +135,73 @@ def _slope(logs: Any, first: int, last: int) -> float:
     return float(-(ranks @ logs) / (ranks @ ranks))
 
 
-def statistics(counts: Counts) -> dict[str, float]:
+def _statistics(counts: Counts) -> list[float]:
     """Each of ``STATISTICS``. An exponent is NaN where there are too few ranks to fit."""
-    logs = np.log(values := ranked(counts))
+    values = ranked(counts)
+    logs = np.log(values)
     plain = np.log(values.sum()) - values @ logs / values.sum()
-    found = _slope(logs, 1, len(logs)), _slope(logs, *MIDDLE), float(plain)
-    return dict(zip(STATISTICS, (*found, entropy.shannon(values, "chao")), strict=True))
+    return [
+        _slope(logs, 1, len(logs)),
+        _slope(logs, *MIDDLE),
+        plain,
+        entropy.shannon(values, "chao"),
+    ]
 
 
-def _margin(sample: Any, statistic: Callable[[Any], Any], seed: int) -> Any:
-    """As ``uncertainty.margin``. Counts have no documents, so their words are halved instead."""
-    if isinstance(sample, words.Encoded):
-        return uncertainty.margin(sample, statistic, SPLITS, seed)
-    counts = ranked(sample, whole=True).astype(np.int64)
-    halves = (seeds.stream(seed, f"half {n}").binomial(counts, 0.5) for n in range(SPLITS))
-    gaps = [np.subtract(statistic(half), statistic(counts - half)) for half in halves]
-    return stats.t.ppf(0.975, SPLITS) * np.sqrt(np.mean(np.square(gaps), axis=0)) / 2
+def _table(names: tuple[str, ...], value: Floats, variance: Floats, freedom: float) -> pd.DataFrame:
+    columns = {"value": value, "value_margin": margins.reach(freedom) * np.sqrt(variance)}
+    return pd.DataFrame(columns, pd.Index(names, name="statistic")).assign(freedom=float(freedom))
 
 
-def with_margins(sample: Any, seed: int) -> pd.DataFrame:
-    """Each ``statistic`` of encoded words or of counts, as a ``value`` with its 95% margin."""
-    counts = sample.counts() if isinstance(sample, words.Encoded) else sample
-    found = pd.Series(statistics(counts), name="value").rename_axis("statistic")
-    margins = _margin(sample, lambda counts: [*statistics(counts).values()], seed)
-    return found.reset_index().assign(value_margin=margins)
+def _counted(blocks: Blocks) -> pd.DataFrame:
+    jackknifed = blocks.of_counts(_statistics)
+    return _table(STATISTICS, jackknifed[0], margins.variance(jackknifed), blocks.freedom)
+
+
+def _grown(blocks: Blocks, share: float) -> pd.DataFrame:
+    jackknifed = blocks.of_spectrum(lambda seen: seen.growth(share * seen.units))
+    return _table(GROWTH, jackknifed[0], margins.variance(jackknifed), blocks.freedom)
+
+
+def _across_samples(text: words.Encoded, size: int, seed: int) -> pd.DataFrame:
+    """Where a sample has too few documents to leave any out: how samples differ from each other."""
+    rows = []
+    for draw in [seed, *seeds.stream(seed, "samples").integers(2**31, size=_SAMPLES - 1)]:
+        part = units.passages(text.sample(size, int(draw)))
+        columns, pieces = spectra.tallies(part), len(part.lengths)
+        rows.append(
+            [*_statistics(columns[3]), *spectra.Spectrum.of(columns, pieces).growth(pieces)]
+        )
+    # Samples of one corpus overlap, and so differ less than samples of new text would.
+    variance = np.var(rows, axis=0, ddof=1) / max(1 - size / len(text.ids), 0.05)
+    freedom = np.clip(units.effective(text.lengths) - 1, 1, _SAMPLES - 1)
+    return _table(STATISTICS + GROWTH, np.array(rows[0]), variance, freedom)
+
+
+def at_size(sample: Sample, size: int, seed: int, in_passages: bool = False) -> pd.DataFrame:
+    """By ``statistic``: its ``value`` in ``size`` words, its ``value_margin``, and ``freedom``.
+
+    ``sample`` is counts, or an encoded corpus of at least ten documents or passages. ``STATISTICS``
+    are those of one random sample, and ``GROWTH`` are means over all samples. ``freedom`` is the
+    number of degrees of freedom behind the margin.
+    """
+    blocks = Blocks.deal(sample, seed, in_passages)
+    share = size / blocks.lengths.sum()
+    if not isinstance(sample, words.Encoded):
+        part = units.part(sample, size, seed)
+    else:
+        part = sample if share == 1 else sample.sample(size, seed)
+        if len(part.lengths) < LEAST_DOCUMENTS or share * len(sample.lengths) < _LEAST_DRAWN:
+            table = _across_samples(sample, size, seed)
+            if share * len(sample.lengths) >= _LEAST_DRAWN:
+                table.update(_grown(blocks, share))
+            return table
+    return pd.concat([_counted(Blocks.deal(part, seed, in_passages)), _grown(blocks, share)])
+
+
+def with_margins(sample: Sample, seed: int) -> pd.DataFrame:
+    """Each of ``STATISTICS`` for the whole of a corpus, as a ``value`` with its 95% margin."""
+    return _counted(Blocks.deal(sample, seed)).drop(columns="freedom").reset_index()
 
 
 def power_law(counts: Counts, seed: int) -> dict[str, float]:
@@ -187,34 +210,21 @@ def power_law(counts: Counts, seed: int) -> dict[str, float]:
         fit, test = zipf.fit_power_law(counts), zipf.bootstrap_power_law(counts, ROUNDS, seed)
     except InputError:
         return {}
-    limits = dict(zip(("alpha_low", "alpha_high"), test.interval, strict=True))
+    low, high = test.interval
     tail = {"xmin": fit.xmin, "tail": fit.tail, "rank_exponent": fit.rank_exponent}
-    return {"alpha": fit.alpha, **limits, **tail, "p": test.p_value}
+    return {"alpha": fit.alpha, "alpha_low": low, "alpha_high": high, **tail, "p": test.p_value}
 
 
-def _shuffled_beta(counts: Any) -> float:
-    sizes = _SHARES * counts.sum()
-    curve = {"tokens": sizes, "types": heaps.expected_types(counts, sizes)}
-    return heaps.fit(pd.DataFrame(curve)).beta
-
-
-def _thinned_beta(counts: Any) -> float:
-    """Nearly the same, and quick enough for a margin: each word is kept with the share's chance."""
-    values, types = np.unique(counts, return_counts=True)
-    curve = (1 - (1 - _SHARES[:, None]) ** values) @ types
-    return np.polyfit(np.log(_SHARES), np.log(curve), 1)[0]
-
-
-def growth(sample: Any, seed: int, size: int | None = None) -> pd.DataFrame:
-    """``heaps.estimate`` up to each length, or at one ``size``. Counts give their own length."""
+def growth(sample: Sample, seed: int) -> pd.DataFrame:
+    """``heaps.estimate``. Counts give one row, for the whole text with its words shuffled."""
     if isinstance(sample, words.Encoded):
-        return heaps.estimate(sample, size and [size], seed=seed)  # type: ignore[arg-type]
-    counts = ranked(sample, whole=True)
-    # For independent words, the variance of the types is the number that a doubling would add.
-    added = heaps.predict(counts, 2 * counts.sum()).types.item() - len(counts)
-    row = {"tokens": int(counts.sum()), "beta": _shuffled_beta(counts)}
-    row |= {"beta_margin": _margin(counts, _thinned_beta, seed), "types": len(counts)}
-    row |= {"types_margin": 1.96 * np.sqrt(max(added, 0)), "singletons": np.sum(counts == 1)}
+        return heaps.estimate(sample, seed=seed)
+    blocks = Blocks.deal(sample, seed)
+    row = {"tokens": blocks.lengths.sum()}
+    for name, grown in zip(
+        ("beta", "types", "singletons"), _grown(blocks, 1).itertuples(), strict=True
+    ):
+        row |= {name: grown.value, f"{name}_margin": grown.value_margin}
     return pd.DataFrame([row])
 
 
@@ -222,35 +232,14 @@ def forecast(text: Text, seed: int) -> pd.DataFrame:
     """The ``types`` in each ``factor`` times the text, beside the same step tried on a part of it.
 
     ``backtest_error`` is how far off the text's own vocabulary is, when predicted from a part that
-    is smaller by that factor. ``backtest_inside`` is whether that prediction's margin held it. If
-    not, the error is added to the margin. ``attrs["doubts"]`` are those of ``heaps.predict``.
+    is smaller by that factor. ``backtest_inside`` is whether that prediction's margin held it.
+    ``attrs["doubts"]`` are those of ``heaps.predict``. Counts give a lower bound, with no margin.
     """
-    sample = text.uncut or text.counts
-    ahead = heaps.predict(sample, [factor * text.size for factor in FACTORS])
-    with warnings.catch_warnings(action="ignore", category=heaps.Doubt):  # the same ones again
+    sample = text.encoded or text.counts
+    with warnings.catch_warnings(action="ignore", category=Doubt):  # the table carries them
+        ahead = heaps.predict(sample, [factor * text.size for factor in FACTORS])
         tried = heaps.backtest(sample, FACTORS, seed).set_index("factor")
     tried = tried[["sample", "predicted", "predicted_margin", "error", "inside"]]
     table = ahead.set_axis(pd.Index(FACTORS, name="factor")).join(tried.add_prefix("backtest_"))
-    missed = table.backtest_error.abs().where(table.backtest_inside.eq(False), 0).astype(float)
-    table = table.assign(types_margin=table.types_margin + missed * table.types).reset_index()
     table.attrs = ahead.attrs
-    return table
-
-
-def check_forecast(name: str, table: pd.DataFrame) -> list[cautions.Caution]:
-    """What must be said of a :func:`forecast`."""
-    uneven = cautions.Caution(name, "clustered", "a few documents bring many of the new words")
-    return [uneven] * ("clustered" in table.attrs["doubts"]) + _failed(name, table)
-
-
-def _failed(name: str, table: pd.DataFrame) -> list[cautions.Caution]:
-    missed = table[table.backtest_inside.eq(False)]
-    if "closed" in table.attrs["doubts"]:
-        return [cautions.Caution(name, "backtest", "no word is rare")]
-    if "backtest" in table.attrs["doubts"]:
-        return [cautions.Caution(name, "backtest", "parts of the text fail to predict the whole")]
-    if len(missed):
-        row = missed.iloc[-1]
-        finding = f"a backtest from 1/{row.factor} of the text missed by {row.backtest_error:+.0%}"
-        return [cautions.Caution(name, "missed", finding)]
-    return []
+    return table.reset_index()

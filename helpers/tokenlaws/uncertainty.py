@@ -1,33 +1,33 @@
 """Sampling error for any statistic of word counts."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-from scipy import stats
+from numpy.typing import ArrayLike
 
-from tokenlaws import words
+from tokenlaws.sampling import margins, units
 from tokenlaws.support import seeds
-from tokenlaws.support.counts import tally
+from tokenlaws.support.counts import Floats, Integers, tally
 from tokenlaws.support.errors import InputError, check_integer
+from tokenlaws.words.counting import Text, encoded
 
 __all__ = ["margin"]
 
 
 def margin(
-    corpus: words.Encoded | Iterable[str],
-    statistic: Callable[[Any], Any],
+    corpus: Text,
+    statistic: Callable[[Integers], ArrayLike],
     splits: int = 12,
     seed: int = 0,
-) -> Any:
+) -> Floats:
     """A 95% margin for ``statistic(counts)``, from how it differs between halves of the documents.
 
     Resampling with replacement would lose rare words, and so shift most of these statistics. The
     margin takes the variance to halve when the text doubles. It says nothing about bias.
 
     Args:
-        corpus: At least ten documents, which are taken to be independent and are cut by the rule
-            ``words``. Or the result of ``words.encode``.
+        corpus: At least ten documents, which are taken to be independent. Or the result of
+            ``words.encode``.
         statistic: Takes an array of counts, some of them zero, and gives one number or several.
         splits: The number of random halvings.
         seed: Seeds them.
@@ -42,14 +42,13 @@ def margin(
         6.50 ± 0.03
     """
     check_integer("splits", splits, 2)
-    if not isinstance(corpus, words.Encoded):
-        corpus = words.encode(corpus, "words", min_words=1)
-    documents, size = len(corpus.lengths), len(corpus.vocabulary)
-    if documents < 10:
+    text = encoded(corpus)
+    documents, size = len(text.lengths), len(text.vocabulary)
+    if documents < units.LEAST_DOCUMENTS:
         raise InputError("The corpus is too small: intervals need 10 documents.")
-    draws, total, gaps = seeds.stream(seed, "margin"), tally(corpus.ids, size), []
+    draws, total, pairs = seeds.stream(seed, "margin"), tally(text.ids, size), []
     for _ in range(splits):
-        chosen = np.repeat(draws.permutation(documents) % 2 == 0, corpus.lengths)
-        half = tally(corpus.ids[chosen], size)
-        gaps.append(np.subtract(statistic(half), statistic(total - half)))
-    return stats.t.ppf(0.975, splits) * np.sqrt(np.mean(np.square(gaps), axis=0)) / 2
+        chosen = np.repeat(draws.permutation(documents) % 2 == 0, text.lengths)
+        half = tally(text.ids[chosen], size)
+        pairs.append((statistic(half), statistic(total - half)))
+    return margins.reach(splits) * np.sqrt(margins.variance_of_halves(pairs) / 2)

@@ -2,22 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from tokenlaws import cautions, copies, description, heaps, words
-from tokenlaws.comparison import _margins
-from tokenlaws.comparison._margins import BLOCKS as BLOCKS
-from tokenlaws.comparison._margins import freedom_of as freedom_of
-from tokenlaws.comparison._margins import missed as missed
+from tokenlaws import copies, description, doubts, heaps, words
 from tokenlaws.comparison._words import distinctive as distinctive
 from tokenlaws.comparison._words import overlap as overlap
-from tokenlaws.description import BETA, ENTROPY, LEAST_DOCUMENTS, MIDDLE_RANKS, TYPES, Text
+from tokenlaws.description import BETA, ENTROPY, MIDDLE_RANKS, SINGLETONS, TYPES, Text
+from tokenlaws.sampling import margins, units
 from tokenlaws.support import seeds
-from tokenlaws.support.errors import InputError, check_documents, check_integer
+from tokenlaws.support.errors import InputError, check_integer
+from tokenlaws.words.counting import Sample, listed
 
 __all__ = ["compare"]
 
@@ -25,24 +21,21 @@ UNEQUAL = 1.1
 """Documents differ in length if one corpus's mean is this many times another's."""
 ONE_LANGUAGE = 0.15
 """Texts in one language usually have a larger :func:`overlap`."""
-LEVEL = 0.05
-"""The chance of any false gap in one table of :func:`differences`."""
-_LEAST_SIZE = 100
 _COLUMNS = {
     "types": TYPES,
     "beta": BETA,
-    "singletons": _margins.SINGLETONS,
+    "singletons": SINGLETONS,
     "exponent": MIDDLE_RANKS,
     "entropy": ENTROPY,
 }
 
 
 def _row(text: words.Encoded, size: int, seed: int) -> dict[str, float]:
-    few = len(text.lengths) < LEAST_DOCUMENTS
-    found = _margins.at_size(_margins.in_passages(text) if few else text, size, seed, few)
+    source = units.independent(text)
+    table = description.at_size(source.text, size, seed, source.name == "passages")
     row = {}
     for column, statistic in _COLUMNS.items():
-        value, margin, _ = found.loc[statistic]
+        value, margin, _ = table.loc[statistic]
         scale = 1 if column in ("types", "singletons") else 1000
         row[column] = np.round(value * scale) / scale + 0  # never -0
         row[f"{column}_margin"] = np.ceil(np.round(margin * scale, 6)) / scale
@@ -52,7 +45,7 @@ def _row(text: words.Encoded, size: int, seed: int) -> dict[str, float]:
 def compare(
     corpora: Mapping[str, Iterable[str]],
     size: int | None = None,
-    rule: str = "words",
+    rule: str = "auto",
     seed: int = 0,
 ) -> pd.DataFrame:
     """Corpora side by side, each at the same number of words.
@@ -63,7 +56,7 @@ def compare(
     Args:
         corpora: Each corpus's documents, under its name.
         size: The words to take from each, at least 100. The default is all of the smallest.
-        rule: One of ``words.RULES``. Every document is kept.
+        rule: The word rule, which is the same for all. Every document is kept, even a copy.
         seed: Seeds the samples and the margins.
 
     Returns:
@@ -73,8 +66,8 @@ def compare(
         the half-width of a 95% interval on ``x``, from a jackknife over the documents.
 
     Warns:
-        UserWarning: A corpus holds copies, too few documents, markup, mixed scripts, wrapped
-            lines, elisions, or documents that all start alike. It is measured as given.
+        Doubt: A corpus holds copies, too few documents, mixed scripts, elisions, or documents that
+            all start alike. It is measured as given. ``attrs["doubts"]`` has the sentences.
 
     Example:
         >>> from tokenlaws import comparison, corpora
@@ -89,32 +82,35 @@ def compare(
     """
     if not isinstance(corpora, Mapping) or not corpora:
         raise InputError('Expected documents by name, such as {"human": docs, "model": others}.')
-    texts, found = {}, []
-    for name, given in corpora.items():
-        check_documents(given)
-        docs = given if isinstance(given, list) else list(given)  # a Corpus keeps its notes
-        texts[name] = text = words.encode(docs, rule, min_words=1)
-        if len(text.ids) < _LEAST_SIZE:
-            raise InputError(f"{name} has {len(text.ids)} words. A comparison needs {_LEAST_SIZE}.")
-        found += cautions.of_copies(str(name), text, copies.find(text))
-        found += cautions.of_documents(str(name), docs, text)
-    least = min(len(text.ids) for text in texts.values())
-    check_integer("size", size := least if size is None else size, _LEAST_SIZE, least)
-    cautions.warn(found, copies="the vocabulary looks smaller than after copies.drop(docs)")
+    given = {name: listed(docs) for name, docs in corpora.items()}
+    if rule == "auto":  # Unicode's word breaks serve every script
+        rule = "unicode" if "unicode" in map(words.rule_for, given.values()) else "words"
+    texts = {name: words.encode(docs, rule) for name, docs in given.items()}
+    said: doubts.Doubts = {}
+    for name, text in texts.items():
+        if len(text.ids) < units.LEAST_WORDS:
+            raise InputError(
+                f"{name} has {len(text.ids)} words. A comparison needs {units.LEAST_WORDS}."
+            )
+        own = description.doubts_of_documents(given[name], text, copies.find(text))
+        for kind, sentence in own.items():
+            said[kind] = f"{said.get(kind, '')} {name}: {sentence}".lstrip()
+    smallest = min(len(text.ids) for text in texts.values())
+    size = smallest if size is None else size
+    check_integer("size", size, units.LEAST_WORDS, smallest)
     rows = [{"tokens": size} | _row(text, size, seed) for text in texts.values()]
     table = pd.DataFrame(rows, pd.Index([*texts], name="corpus", tupleize_cols=False))
     whole = dict.fromkeys(table.filter(regex="types|singletons"), int)
-    return table.astype(whole).assign(rule=rule)
+    return doubts.noted(table.astype(whole).assign(rule=rule), said)
 
 
-def _table(texts: Sequence[Text], samples: Sequence[Any], size: int, seed: int) -> pd.DataFrame:
-    parts = {
-        (text.name, text.rule, size, place): _margins.at_size(sample, size, seed, text.in_passages)
-        for place, (text, sample) in enumerate(zip(texts, samples, strict=True))
-    }
-    table = pd.concat(parts, names=["corpus", "rule", "tokens", "place"]).reset_index()
-    table = table[table.statistic != _margins.SINGLETONS]
-    return table.drop(columns="place").reset_index(drop=True)
+def _table(texts: Sequence[Text], samples: Sequence[Sample], size: int, seed: int) -> pd.DataFrame:
+    parts = []
+    for text, sample in zip(texts, samples, strict=True):
+        rows = description.at_size(sample, size, seed, text.in_passages).drop(SINGLETONS)
+        parts.append(rows.reset_index().assign(corpus=text.name, rule=text.rule, tokens=size))
+    table = pd.concat(parts, ignore_index=True)
+    return table[["corpus", "rule", "tokens", "statistic", "value", "value_margin", "freedom"]]
 
 
 def equal_words(texts: Sequence[Text], seed: int) -> pd.DataFrame:
@@ -126,45 +122,29 @@ def equal_words(texts: Sequence[Text], seed: int) -> pd.DataFrame:
 
 
 def lengths_differ(texts: Sequence[Text]) -> bool:
-    means = [text.encoded.lengths.mean() for text in texts if text.encoded is not None]
+    """Whether the documents of one corpus are so much longer as to change a comparison."""
+    means = [text.sample.lengths.mean() for text in texts if text.encoded]
     return len(means) > 1 and max(means) > UNEQUAL * min(means)
 
 
 def _rotated(text: words.Encoded, seed: int) -> words.Encoded:
     """Each document begun at a random word. Openings are more alike than the rest of a text."""
-    ends = np.cumsum(text.lengths)
+    ends = text.edges[1:]
     cuts = ends - 1 - seeds.stream(seed, "rotation").integers(text.lengths)
     parts = np.split(text.ids, np.column_stack([cuts, ends]).ravel()[:-1])
-    return replace(text, ids=np.concatenate([parts[i ^ 1] for i in range(len(parts))]))
+    swapped = [parts[place ^ 1] for place in range(len(parts))]  # 1, 0, 3, 2 and so on
+    return replace(text, ids=np.concatenate(swapped))
 
 
 def equal_lengths(texts: Sequence[Text], seed: int) -> pd.DataFrame | None:
     """As :func:`equal_words`, on random stretches of equal lengths; None if too little is left."""
-    kept = {text: _rotated(text.encoded, seed) for text in texts if text.encoded is not None}
+    kept = {text: _rotated(text.sample, seed) for text in texts if text.encoded}
     matched = heaps.match_lengths(list(kept.values()), seed)
     size, documents = len(matched[0].ids), len(matched[0].lengths)
     types = min(len(np.unique(text.ids)) for text in matched)
     if size < description.LEAST_WORDS or types < description.LEAST_TYPES:
         return None
     return _table(list(kept), matched, size, seed).assign(documents=documents)
-
-
-def side_by_side(table: pd.DataFrame, first: str, second: str) -> pd.DataFrame:
-    """Two corpora's rows of such a table, and the ``difference``: the second less the first."""
-    a, b = (
-        table[table.corpus == name].set_index("statistic")[["value", "value_margin"]]
-        for name in (first, second)
-    )
-    gap = (b - a).assign(value_margin=np.hypot(a.value_margin, b.value_margin))
-    sides = {"first": a, "second": b, "difference": gap}
-    return pd.concat([t.set_axis([n, f"{n}_margin"], axis=1) for n, t in sides.items()], axis=1)
-
-
-def holm(p: Any) -> Any:
-    """Holm's correction: the least p is multiplied by their number, the next by one less."""
-    order, adjusted = np.argsort(p), np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(adjusted, 1)
 
 
 def differences(table: pd.DataFrame) -> pd.DataFrame:
@@ -174,19 +154,16 @@ def differences(table: pd.DataFrame) -> pd.DataFrame:
     with Holm's correction for every row: all the pairs, and all the statistics. A gap is ``clear``
     where that is below 0.05, and the gap exceeds its margin.
     """
-    table = table if "freedom" in table else table.assign(freedom=np.inf)
-    table = table.assign(variance=(table.value_margin / special.stdtrit(table.freedom, 0.975)) ** 2)
+    table = table.assign(variance=(table.value_margin / margins.reach(table.freedom)) ** 2)
     pairs = table.merge(table, on=["rule", "tokens", "statistic"], suffixes=("_before", ""))
     order = {name: place for place, name in enumerate(table.corpus.unique())}
     pairs = pairs[pairs.corpus.map(order) > pairs.corpus_before.map(order)]
-    gap, variance = pairs.value - pairs.value_before, pairs.variance + pairs.variance_before
-    doubt = pairs.variance**2 / pairs.freedom + pairs.variance_before**2 / pairs.freedom_before
-    alone = 2 * special.stdtr(variance**2 / doubt, -gap.abs() / np.sqrt(variance))
-    found = pairs[["corpus", "corpus_before", "tokens", "statistic"]].assign(
-        difference=gap,
-        difference_margin=np.hypot(pairs.value_margin, pairs.value_margin_before),
-        clear=False,
-        p=holm(alone.fillna(1).to_numpy()),
-    )
-    found["clear"] = (found.p < LEVEL) & (gap.abs() > found.difference_margin)
-    return found.rename(columns={"corpus_before": "baseline"}).reset_index(drop=True)
+    gap = pairs.value - pairs.value_before
+    margin = np.hypot(pairs.value_margin, pairs.value_margin_before)
+    variance = pairs.variance + pairs.variance_before
+    shares = pairs.variance**2 / pairs.freedom + pairs.variance_before**2 / pairs.freedom_before
+    p = margins.p_value(gap, variance, variance**2 / shares)  # Welch's degrees of freedom
+    clear = (p < margins.LEVEL) & (gap.abs() > margin)
+    rows = pairs[["corpus", "corpus_before", "tokens", "statistic"]]
+    rows = rows.assign(difference=gap, difference_margin=margin, clear=clear, p=p)
+    return rows.rename(columns={"corpus_before": "baseline"}).reset_index(drop=True)

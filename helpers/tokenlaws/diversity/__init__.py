@@ -8,14 +8,26 @@ compare two texts, use ``likeness.measures``, which makes those equal and adds m
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from tokenlaws import copies
-from tokenlaws.diversity import lexical, runs
-from tokenlaws.diversity._numbering import numbered
+from tokenlaws.diversity import lexical
+from tokenlaws.sampling import spectra
+from tokenlaws.support.counts import Integers
 from tokenlaws.support.errors import InputError, check_integer, check_number
-from tokenlaws.words import encode
+from tokenlaws.words import Encoded, encode, runs
+from tokenlaws.words.counting import word_list
 
 __all__ = ["copied", "distinct", "hdd", "mattr", "mtld", "shared"]
+
+
+def _numbered(words: Iterable[str]) -> tuple[Integers, int]:
+    """A number for each word, and how many different words there are."""
+    given = word_list(words)
+    ids, vocabulary = pd.factorize(np.fromiter(given, object, len(given)))
+    if not given or ids.min() < 0:  # pandas numbers a missing value -1
+        raise InputError("There are no words to measure, or one is missing.")
+    return ids, len(vocabulary)
 
 
 def _check_span(name: str, span: int, words: int) -> None:
@@ -43,9 +55,8 @@ def mtld(words: Iterable[str], threshold: float = lexical.THRESHOLD) -> float:
         >>> diversity.mtld(words.split("To be or not to be, to sleep, to dream, to sleep"))
         6.0
     """
-    if threshold != lexical.THRESHOLD:
-        check_number("threshold", threshold, 0.01, 0.99)
-    return lexical.mtld(*numbered(words), float(threshold))
+    check_number("threshold", threshold, 0.01, 0.99)
+    return lexical.mtld(*_numbered(words), float(threshold))
 
 
 def mattr(words: Iterable[str], window: int = lexical.WINDOW) -> float:
@@ -63,7 +74,7 @@ def mattr(words: Iterable[str], window: int = lexical.WINDOW) -> float:
         >>> diversity.mattr(words.split("To be or not to be"), window=5)
         0.8
     """
-    ids, size = numbered(words)
+    ids, size = _numbered(words)
     _check_span("window", window, len(ids))
     return lexical.mattr(ids, size, int(window))
 
@@ -85,17 +96,16 @@ def hdd(words: Iterable[str], draws: int = lexical.DRAWS) -> float:
         >>> round(diversity.hdd(words.split("To be or not to be"), draws=2), 3)
         0.933
     """
-    ids, size = numbered(words)
+    ids, size = _numbered(words)
     _check_span("number of draws", draws, len(ids))
     return lexical.hdd(ids, size, int(draws))
 
 
-def _runs(docs: Iterable[str], length: int, rule: str) -> runs.Runs:
+def _runs(text: Encoded, length: int) -> Encoded:
     check_integer("length", length, 1)
-    text = encode(docs, rule, min_words=1)
-    if text.lengths.max() < length:
+    if text.lengths.max(initial=0) < length:
         raise InputError(f"No document has {length:,} words. Use a smaller length.")
-    return runs.of(text.ids, text.lengths, length)
+    return runs.of(text, length)
 
 
 def distinct(docs: Iterable[str], length: int = 2, rule: str = "auto") -> float:
@@ -104,7 +114,7 @@ def distinct(docs: Iterable[str], length: int = 2, rule: str = "auto") -> float:
     Args:
         docs: Documents. No run goes from one into the next.
         length: The number of words in a run.
-        rule: One of ``words.RULES``.
+        rule: The word rule.
 
     Returns:
         A share, which falls as the text grows.
@@ -114,8 +124,8 @@ def distinct(docs: Iterable[str], length: int = 2, rule: str = "auto") -> float:
         >>> diversity.distinct(["The cat sat.", "The cat ran."])
         0.75
     """
-    table = _runs(docs, length, rule).table()
-    return float(table.shape[0] / table.sum())
+    made = _runs(encode(docs, rule), length)
+    return len(made.vocabulary) / len(made.ids)
 
 
 def shared(docs: Iterable[str], length: int = 4, rule: str = "auto") -> float:
@@ -128,7 +138,7 @@ def shared(docs: Iterable[str], length: int = 4, rule: str = "auto") -> float:
     Args:
         docs: Documents.
         length: The number of words in a run.
-        rule: One of ``words.RULES``.
+        rule: The word rule.
 
     Returns:
         A share, which rises with the number of documents.
@@ -138,8 +148,8 @@ def shared(docs: Iterable[str], length: int = 4, rule: str = "auto") -> float:
         >>> diversity.shared(["The cat sat.", "The cat ran."], length=2)
         0.5
     """
-    table = _runs(docs, length, rule).table()
-    return float(table.sum(axis=1)[np.diff(table.indptr) > 1].sum() / table.sum())
+    holders, _, _, counts = spectra.tallies(_runs(encode(docs, rule), length))
+    return float(counts[holders > 1].sum() / counts.sum())
 
 
 def copied(
@@ -153,7 +163,7 @@ def copied(
         docs: Documents.
         originals: The documents that they may have copied.
         length: The number of words in a run.
-        rule: One of ``words.RULES``.
+        rule: The word rule.
 
     Returns:
         A share. Stock phrases keep it above 0 by chance, and more so with more originals.
@@ -163,9 +173,7 @@ def copied(
         >>> diversity.copied(["The cat sat down."], ["A dog sat down.", "The cat ran."], length=2)
         0.66...
     """
-    check_integer("length", length, 1)
-    _, (text, source) = runs.encoded([docs, originals], rule)
-    found = runs.of(*text, length)
-    if not len(found.keys):
-        raise InputError(f"No document has {length:,} words. Use a smaller length.")
-    return float(np.mean(runs.of(*source, length).holders().index.get_indexer(found.keys) >= 0))
+    text, source = runs.encode_together([docs, originals], rule)
+    made = _runs(text, length)
+    known = pd.Index(made.vocabulary).isin(runs.of(source, length).vocabulary)
+    return float(known[made.ids].mean())

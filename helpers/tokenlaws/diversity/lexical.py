@@ -1,8 +1,7 @@
 """MTLD, MATTR and HD-D of words that are given as ``ids``, all below ``size``."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 
 from tokenlaws.support.compiled import kernel
 
@@ -10,7 +9,7 @@ THRESHOLD, WINDOW, DRAWS = 0.72, 50, 42
 
 
 @kernel(error_model="numpy")
-def _stretch(ids: Any, size: int, threshold: float, first: int, step: int) -> float:
+def _stretch(ids: NDArray[np.integer], size: int, threshold: float, first: int, step: int) -> float:
     """The mean length of a stretch, reading one way."""
     last_in = np.zeros(size, np.int32)  # for each word, the latest stretch that has it
     stretch, place, share = 0, 0, 1.0
@@ -27,7 +26,7 @@ def _stretch(ids: Any, size: int, threshold: float, first: int, step: int) -> fl
 
 
 @kernel
-def mtld(ids: Any, size: int, threshold: float) -> float:
+def mtld(ids: NDArray[np.integer], size: int, threshold: float) -> float:
     both = 0.0
     for step in (1, -1):
         both += _stretch(ids, size, threshold, (len(ids) - 1) * (step < 0), step)
@@ -35,7 +34,7 @@ def mtld(ids: Any, size: int, threshold: float) -> float:
 
 
 @kernel
-def mattr(ids: Any, size: int, window: int) -> float:
+def mattr(ids: NDArray[np.integer], size: int, window: int) -> float:
     """Each word counts for the windows that hold it, but not its previous occurrence."""
     free, total = np.zeros(size, np.int64), 0  # for each word, the place after its last
     for place in range(len(ids)):
@@ -47,7 +46,7 @@ def mattr(ids: Any, size: int, window: int) -> float:
 
 
 @kernel
-def hdd(ids: Any, size: int, draws: int) -> float:
+def hdd(ids: NDArray[np.integer], size: int, draws: int) -> float:
     counts = np.zeros(size, np.int64)
     for word in ids:
         counts[np.uint32(word)] += 1

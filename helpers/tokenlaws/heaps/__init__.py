@@ -11,12 +11,13 @@ resemble each other, so margins and predictions go by the real documents if ther
 Pass the documents uncut. What a result cannot speak for is said in a :class:`Doubt`.
 """
 
-from tokenlaws.heaps._average import estimate, expected_types, spectrum
+from tokenlaws.doubts import Doubt
+from tokenlaws.heaps._average import estimate, expected_types, looks_cut, spectrum
 from tokenlaws.heaps._curve import Fit, fit, growth, local_slope, orderings, summary
-from tokenlaws.heaps._doubts import LEAST_DOCUMENTS, Doubt, looks_cut
 from tokenlaws.heaps._predict import predict
 from tokenlaws.heaps._text import match_lengths, paper_cleaning
 from tokenlaws.heaps.trials import backtest
+from tokenlaws.sampling.units import LEAST_DOCUMENTS
 
 __all__ = [
     "LEAST_DOCUMENTS",

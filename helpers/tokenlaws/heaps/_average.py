@@ -1,22 +1,19 @@
 """The growth curve averaged over all orders of the words or of the documents, in closed form."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from scipy import special, stats
+from numpy.typing import ArrayLike
 
-from tokenlaws import words
-from tokenlaws.heaps import _doubts
-from tokenlaws.heaps._doubts import LEAST_DOCUMENTS
-from tokenlaws.heaps._text import Integers, Text, encoded, offsets, rule_of
+from tokenlaws import doubts, words
+from tokenlaws.sampling import margins, spectra, units
+from tokenlaws.sampling.spectra import Spectrum
 from tokenlaws.support import progress, seeds
-from tokenlaws.support.compiled import kernel
-from tokenlaws.support.counts import grouped
+from tokenlaws.support.counts import Counts, Floats, Integers, grouped
 from tokenlaws.support.errors import InputError, as_list, check_integer
-from tokenlaws.words.counting import Countable, counted
+from tokenlaws.words.counting import Countable, Text, counted, encoded, rule_of
 
 _EVEN = 1.5
 """Documents over their effective number. Up to here, halvings show all of the spread."""
@@ -26,10 +23,17 @@ def spectrum(counts: Countable) -> pd.DataFrame:
     """The frequency spectrum.
 
     Args:
-        counts: One count for each type, or documents, which are cut by the rule ``words``.
+        counts: One count for each type, or documents.
 
     Returns:
         How many ``types`` have each ``count``.
+
+    Example:
+        >>> from tokenlaws import heaps
+        >>> heaps.spectrum(["To be, or not to be."])
+           count  types
+        0      1      2
+        1      2      2
     """
     counts = counted(counts)
     values, types = grouped(counts, whole=True)
@@ -38,78 +42,60 @@ def spectrum(counts: Countable) -> pd.DataFrame:
     return table
 
 
-def missed(marked: Any, drawn: Any, total: float) -> Any:
-    """The chance that ``drawn`` of ``total`` things, without replacement, miss all ``marked``."""
-    spare = total - marked - drawn + 1
-    some = np.maximum(marked, 1)
-    logs = special.betaln(total - some + 1, some) - special.betaln(np.maximum(spare, 1e-9), some)
-    return np.where(marked == 0, 1, np.where(spare > 0, np.exp(np.minimum(logs, 0)), 0))
+def looks_cut(counts: Counts) -> bool:
+    """Whether a frequency list seems to have been cut at a rank or at a least count.
+
+    In a whole list, the types thin out towards the least count, unless that count is 1. In a cut
+    list they crowd against it. A cut among the words seen once does not show here.
+
+    Args:
+        counts: One count for each type, or a frequency spectrum.
+
+    Returns:
+        True if the least count m is over 1, the greatest is over 4m, and the counts from m to 2m
+        have at least half as many types as those from 2m to 4m.
+
+    Example:
+        >>> from tokenlaws import heaps
+        >>> counts = [1000 // rank for rank in range(1, 1001)]
+        >>> heaps.looks_cut(counts), heaps.looks_cut(counts[:100])
+        (False, True)
+    """
+    values, types = grouped(counts)
+    least = values[0]
+    first, second = np.histogram(values, least * np.array([1, 2, 4]), weights=types)[0]
+    return bool(least > 1 and values[-1] > 4 * least and 2 * first >= second)
 
 
-def expected_types(counts: Countable, tokens: ArrayLike) -> NDArray[np.float64]:
+def expected_types(counts: Countable, tokens: ArrayLike) -> Floats:
     """The mean number of types in the first ``tokens`` of the text with its tokens shuffled.
 
     E V(n) = Σ_m V_m (1 - C(N - m, n) / C(N, n)), where V_m is the spectrum.
 
     Args:
-        counts: Counts, a frequency spectrum, or documents, which are cut by the rule ``words``.
+        counts: Counts, a frequency spectrum, or documents.
         tokens: One size or several, from 0 to the whole text's N.
 
     Returns:
         The mean at each size.
+
+    Example:
+        >>> from tokenlaws import heaps
+        >>> heaps.expected_types(["To be, or not to be."], [1, 3, 6]).round(1).tolist()
+        [1.0, 2.6, 4.0]
     """
-    values, types = spectrum(counts).to_numpy().T
-    drawn, total = np.asarray(tokens, float), values @ types
-    if (drawn < 0).any() or (drawn > total).any():
-        raise InputError(f"tokens must lie between 0 and the corpus's {total:,}.")
-    return (1 - missed(values, drawn[..., None], total)) @ types
+    seen = Spectrum.of_counts(counted(counts))
+    drawn = np.asarray(tokens, float)
+    if (drawn < 0).any() or (drawn > seen.units).any():
+        raise InputError(f"tokens must lie between 0 and the corpus's {seen.units:,}.")
+    return seen.met(drawn) @ seen.types
 
 
-@kernel
-def presence(ids: NDArray[np.int32], edges: Integers, docs: Integers, size: int) -> Any:
-    """For each word, the number of documents that hold it, and that hold it exactly once."""
-    state = np.zeros((size, 3), np.int32)  # the two answers, and 2 * (last document) + repeated
-    for doc in docs:
-        mark = 2 * (doc + 1)
-        for word in ids[edges[doc] : edges[doc + 1]]:
-            row = np.uint32(word)
-            first, second = state[row, 2] >> 1 != doc + 1, state[row, 2] == mark
-            state[row, 0] += first
-            state[row, 1] += np.int32(first) - np.int32(second)
-            state[row, 2] = mark + 1 - first
-    return state[:, 0], state[:, 1]
-
-
-def _averaged(text: words.Encoded, edges: Integers, docs: Integers, sizes: Any) -> Any:
+def _averaged(text: words.Encoded, docs: Integers, sizes: ArrayLike) -> Floats:
     """beta, types and singletons at each size, on the curve averaged over all orders of docs."""
-    holders, once = presence(text.ids, edges, docs, len(text.vocabulary))
-    types, lone = np.bincount(holders), np.bincount(holders, once)
-    marked = np.flatnonzero(types[1:]) + 1
-    total, rows = len(docs), []
-    for drawn in np.clip(sizes / np.diff(edges)[docs].mean(), 2, total):
-        grid = np.append(np.unique(np.geomspace(1, drawn, 40)[:-1].astype(int)), drawn)
-        weights = np.diff(np.r_[0.5, (grid[1:] + grid[:-1]) / 2, drawn + 0.5])  # as one a document
-        curve = (1 - missed(marked, grid[:, None], total)) @ types[marked]
-        beta = np.polyfit(np.log(grid), np.log(curve), 1, w=np.sqrt(weights))[0]
-        singletons = drawn / total * missed(marked - 1, drawn - 1, total - 1) @ lone[marked]
-        rows.append((beta, curve[-1], singletons))
-    return np.array(rows)
-
-
-def _variance(
-    source: _doubts.Draws, edges: Integers, tokens: Any, whole: Any, splits: int, seed: int
-) -> Any:
-    """The variance of :func:`_averaged`, from halves that keep each document whole."""
-    owners = np.searchsorted(offsets(source.text), edges[:-1], side="right") - 1
-    draws, halves = seeds.stream(seed, "estimate"), []
-    for _ in progress.bar("Halving", range(splits)):
-        chosen = np.isin(owners, np.array_split(draws.permutation(owners[-1] + 1), 2)[0])
-        pair = np.flatnonzero(chosen), np.flatnonzero(~chosen)
-        halves.append([_averaged(source.text, edges, half, tokens / 2) for half in pair])
-    first, second = np.array(halves).swapaxes(0, 1)
-    # From a half to the whole: a count's variance grows with the types, and a slope's falls.
-    gain = whole[:, 1] / (first + second)[..., 1].mean(0) * 2
-    return np.mean((first - second) ** 2, axis=0) / 2 * np.column_stack([1 / gain, gain, gain])
+    seen = Spectrum.of(spectra.tallies(text, docs), len(docs))
+    drawn = np.clip(sizes / text.lengths[docs].mean(), 2, len(docs))
+    return np.array([seen.growth(number) for number in drawn])
 
 
 def estimate(
@@ -117,7 +103,7 @@ def estimate(
     sizes: Sequence[int] | None = None,
     splits: int = 20,
     seed: int = 0,
-    rule: str | None = None,
+    rule: str = "auto",
 ) -> pd.DataFrame:
     """``beta``, ``types`` and ``singletons`` at given numbers of ``tokens``, with 95% margins.
 
@@ -143,27 +129,42 @@ def estimate(
 
     Example:
         >>> from tokenlaws import corpora, heaps
-        >>> table = heaps.estimate(corpora.load("sotu", 300), [10_000], rule="words")
+        >>> table = heaps.estimate(corpora.load("sotu", 300), [10_000])
         >>> table[["tokens", "beta", "beta_margin"]].round(2)
            tokens  beta  beta_margin
         0   10000  0.7...         0.0...
     """
     check_integer("splits", splits, 2)
-    source = _doubts.draws(encoded(corpus, rule))
-    edges = offsets(source.text.passages())
-    total, docs = int(edges[-1]), np.arange(len(edges) - 1)
-    least = -(-LEAST_DOCUMENTS * total // len(docs))
+    source = units.independent(encoded(corpus, rule))
+    text = source.text.passages()
+    total, pieces = len(text.ids), len(text.lengths)
+    least = math.ceil(units.LEAST_DOCUMENTS * total / pieces)
     if sizes is None:
         sizes = [1000 << k for k in range(30) if least <= 1000 << k < total] + [total]
     sizes = as_list("sizes", sizes)
     for size in sizes:
         check_integer("each size", size, least, total)
     tokens = np.array(sizes)
-    whole = _averaged(source.text, edges, docs, tokens)
-    variance = _variance(source, edges, tokens, whole, splits, seed)
-    variance *= max(len(source.text.lengths) / source.effective / _EVEN, 1)
-    margins = stats.t.ppf(0.975, np.clip(source.effective / 2, 1, splits)) * np.sqrt(variance)
+    whole = _averaged(text, np.arange(pieces), tokens)
+
+    # The curve has a point after each passage, but a half takes whole documents.
+    owners = np.searchsorted(source.text.edges, text.edges[:-1], side="right") - 1
+    documents = len(source.text.lengths)
+    draws, pairs = seeds.stream(seed, "estimate"), []
+    for _ in progress.bar("Halving", range(splits)):
+        chosen = np.isin(owners, np.array_split(draws.permutation(documents), 2)[0])
+        pairs.append(
+            [_averaged(text, np.flatnonzero(half), tokens / 2) for half in (chosen, ~chosen)]
+        )
+
+    # From a half to the whole: a count's variance grows with the types, and a slope's falls.
+    gain = whole[:, 1] / np.mean(pairs, axis=(0, 1))[:, 1]
+    variance = margins.variance_of_halves(pairs) * np.column_stack([1 / gain, gain, gain])
+    effective = units.effective(source.text.lengths)
+    variance *= max(documents / effective / _EVEN, 1)
+    margin = margins.reach(np.clip(effective / 2, 1, splits)) * np.sqrt(variance)
     table = pd.DataFrame({"tokens": tokens})
     for column, name in enumerate(("beta", "types", "singletons")):
-        table[name], table[f"{name}_margin"] = whole[:, column], margins[:, column]
-    return _doubts.noted(table, source.text.rule, source.unit, source.doubts)
+        table[name] = whole[:, column]
+        table[f"{name}_margin"] = margin[:, column]
+    return doubts.noted(table, source.doubts, rule=text.rule, unit=source.name)

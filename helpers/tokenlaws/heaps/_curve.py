@@ -1,29 +1,29 @@
 """The growth curve in one order of the documents, and the law fitted to it."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy import stats
 
 from tokenlaws import words
-from tokenlaws.heaps._doubts import LEAST_DOCUMENTS
-from tokenlaws.heaps._text import Integers, Text, encoded, offsets, rule_of
+from tokenlaws.sampling.units import LEAST_DOCUMENTS
 from tokenlaws.support import progress, seeds
 from tokenlaws.support.compiled import kernel
+from tokenlaws.support.counts import Floats, Integers
 from tokenlaws.support.errors import InputError, check_integer
+from tokenlaws.words.counting import Text, encoded, rule_of
 
 
 @dataclass(frozen=True)
 class Fit:
-    """Least squares of ln(types) on ln(tokens), as in Lai, Randhawa and Sheridan (2023).
+    """Least squares of ln(types) on ln(tokens), as in the Heaps paper.
 
     Attributes:
         beta: The exponent in types = alpha · tokens^beta.
         alpha: The factor.
-        r: The correlation of the two logarithms.
+        r: The correlation of the two logarithms. The column that the paper calls r is its square.
         beta_margin: A 95% margin for the fit to as much other text, if the documents are
             independent and in random order. It is NaN for a curve that cannot give one: a mean
             curve, a curve of passages, or one of fewer than ten points. :func:`estimate` averages
@@ -63,12 +63,12 @@ def _walk(ids: NDArray[np.int32], edges: Integers, order: Integers, size: int) -
     return rows
 
 
-def _curve(text: words.Encoded, edges: Integers, order: Integers) -> pd.DataFrame:
-    rows = _walk(text.ids, edges, order, len(text.vocabulary))
+def _curve(text: words.Encoded, order: Integers) -> pd.DataFrame:
+    rows = _walk(text.ids, text.edges, order, len(text.vocabulary))
     return pd.DataFrame(rows, columns=["tokens", "types", "singletons"])
 
 
-def growth(corpus: Text, rule: str | None = None) -> pd.DataFrame:
+def growth(corpus: Text, rule: str = "auto") -> pd.DataFrame:
     """The growth curve, with the documents in the order given.
 
     Args:
@@ -81,14 +81,14 @@ def growth(corpus: Text, rule: str | None = None) -> pd.DataFrame:
 
     Example:
         >>> from tokenlaws import heaps
-        >>> heaps.growth(["To be, or not to be.", "Let it be."], rule="words")
+        >>> heaps.growth(["To be, or not to be.", "Let it be."])
            tokens  types  singletons
         0       6      4           2
         1       9      6           4
     """
     text = encoded(corpus, rule)
-    edges = offsets(text.passages())
-    curve = _curve(text, edges, np.arange(len(edges) - 1))
+    pieces = text.passages()
+    curve = _curve(pieces, np.arange(len(pieces.lengths)))
     unit = "documents" if len(curve) == len(text.lengths) else "passages"
     curve.attrs |= {"rule": text.rule, "unit": unit}
     return curve
@@ -109,19 +109,21 @@ def _points(curve: pd.DataFrame) -> pd.DataFrame:
 
 def _regression(curve: pd.DataFrame) -> dict[str, float]:
     """The fit as the paper's Table 1 has it, with its 90% bounds."""
-    curve = _points(curve)
-    if (size := curve["tokens"].nunique()) < 3:
-        raise InputError(
-            f"The corpus is too small: its curve has {size} point(s), and a fit needs 3."
-        )
-    line = stats.linregress(np.log(curve["tokens"]), np.log(curve["types"]))
-    alpha, t = np.exp(line.intercept), stats.t.ppf(0.95, len(curve) - 2)
-    values = line.slope, alpha, line.rvalue, t * line.stderr, t * alpha * line.intercept_stderr
-    names = "beta", "alpha", "r", "beta_bound", "alpha_bound"
-    return dict(zip(names, map(float, values), strict=True))
+    if curve["tokens"].nunique() < 3:
+        raise InputError("The corpus is too small: a fit needs a curve of at least 3 points.")
+    line = scipy.stats.linregress(np.log(curve["tokens"]), np.log(curve["types"]))
+    alpha = float(np.exp(line.intercept))
+    reach = scipy.special.stdtrit(len(curve) - 2, 0.95)
+    return {
+        "beta": float(line.slope),
+        "alpha": alpha,
+        "r": float(line.rvalue),
+        "beta_bound": float(reach * line.stderr),
+        "alpha_bound": float(reach * alpha * line.intercept_stderr),
+    }
 
 
-def _margins(curve: pd.DataFrame) -> Any:
+def _margins(curve: pd.DataFrame) -> Floats:
     """95% margins for beta and ln(alpha), from the new words that each document brings.
 
     Those are uncorrelated, where the points are not. Their variance is taken to be proportional to
@@ -132,7 +134,7 @@ def _margins(curve: pd.DataFrame) -> Any:
     tokens, types = _points(curve).to_numpy().T
     observed = not (types % 1).any() and (np.diff(tokens) > 0).all()
     if not observed or len(tokens) < LEAST_DOCUMENTS or curve.attrs.get("unit") == "passages":
-        return np.nan, np.nan
+        return np.full(2, np.nan)
     x = np.log(tokens)
     smooth = np.exp(np.polynomial.Polynomial.fit(x, np.log(types), 2)(x))
     expected = np.abs(np.diff(smooth, prepend=0))
@@ -155,17 +157,17 @@ def fit(curve: pd.DataFrame) -> Fit:
 
     Example:
         >>> from tokenlaws import corpora, heaps
-        >>> law = heaps.fit(heaps.growth(corpora.load("sotu", 300), rule="words"))
+        >>> law = heaps.fit(heaps.growth(corpora.load("sotu", 300)))
         >>> print(f"{law.beta:.2f} ± {law.beta_margin:.2f}, by the rule {law.rule}")
         0.72 ± 0.03, by the rule words
     """
-    beta, alpha, r, beta_bound, alpha_bound = _regression(curve).values()
-    slope, level = map(float, _margins(curve))
-    return Fit(beta, alpha, r, slope, alpha * level, beta_bound, alpha_bound, rule_of(curve))
+    line = _regression(_points(curve))
+    slope, level = _margins(curve).tolist()
+    return Fit(**line, beta_margin=slope, alpha_margin=line["alpha"] * level, rule=rule_of(curve))
 
 
-def summary(corpus: Text, rule: str | None = None) -> dict[str, float]:
-    """Every column of Table 1 in Lai, Randhawa and Sheridan (2023).
+def summary(corpus: Text, rule: str = "auto") -> dict[str, float]:
+    """Every column of Table 1 in the Heaps paper (Lai, Randhawa and Sheridan 2023).
 
     Args:
         corpus: Documents, or an encoded corpus.
@@ -175,6 +177,12 @@ def summary(corpus: Text, rule: str | None = None) -> dict[str, float]:
         ``beta``, ``alpha``, ``r``, ``documents``, ``mean_length``, ``tokens``, ``types`` and
         ``singletons``. The margins and the bounds are those of :class:`Fit`. The table prints the
         bounds.
+
+    Example:
+        >>> from tokenlaws import corpora, heaps
+        >>> row = heaps.summary(heaps.paper_cleaning(corpora.load("sotu", 300)))
+        >>> print(f"{row['beta']:.1f}")
+        0.7
     """
     text = encoded(corpus, rule)
     curve = growth(text)
@@ -184,9 +192,7 @@ def summary(corpus: Text, rule: str | None = None) -> dict[str, float]:
     return law | sizes | curve.iloc[-1].to_dict()
 
 
-def orderings(
-    corpus: Text, rounds: int = 100, seed: int = 0, rule: str | None = None
-) -> pd.DataFrame:
+def orderings(corpus: Text, rounds: int = 100, seed: int = 0, rule: str = "auto") -> pd.DataFrame:
     """The fit under random orders of the documents, whose spread shows up the paper's bounds.
 
     Args:
@@ -198,12 +204,18 @@ def orderings(
     Returns:
         One row an order: ``beta``, ``alpha`` and ``r``, with those bounds as ``beta_bound`` and
         ``alpha_bound``, as in :func:`summary`.
+
+    Example:
+        >>> from tokenlaws import corpora, heaps
+        >>> fits = heaps.orderings(corpora.load("sotu", 300), rounds=20)
+        >>> print(fits.beta.std() > fits.beta_bound.mean())
+        True
     """
     check_integer("rounds", rounds, 1)
-    text = encoded(corpus, rule)
-    draws, edges = seeds.stream(seed, "orderings"), offsets(text.passages())
-    orders = (draws.permutation(len(edges) - 1) for _ in progress.bar("Orders", range(rounds)))
-    table = pd.DataFrame([_regression(_curve(text, edges, order)) for order in orders])
+    text = encoded(corpus, rule).passages()
+    draws = seeds.stream(seed, "orderings")
+    orders = (draws.permutation(len(text.lengths)) for _ in progress.bar("Orders", range(rounds)))
+    table = pd.DataFrame([_regression(_points(_curve(text, order))) for order in orders])
     table.attrs["rule"] = text.rule
     return table
 
@@ -217,6 +229,12 @@ def local_slope(curve: pd.DataFrame, points: int = 40) -> pd.DataFrame:
 
     Returns:
         The ``slope`` at each number of ``tokens``. Under an exact law it would be constant.
+
+    Example:
+        >>> from tokenlaws import corpora, heaps
+        >>> curve = heaps.growth(corpora.load("sotu", 300))
+        >>> print(heaps.local_slope(curve).slope.iloc[-1].round(1))
+        0.6
     """
     check_integer("points", points, 1)
     rule = rule_of(curve)

@@ -1,52 +1,29 @@
 """The vocabulary of more text than there is."""
 
-from dataclasses import dataclass, field
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import special
 
 from tokenlaws import words
-from tokenlaws.heaps import _doubts
-from tokenlaws.heaps._average import missed, presence
-from tokenlaws.heaps._text import Sample, Text, as_sample, offsets, rule_of
-from tokenlaws.support.counts import Counts, grouped, tally
+from tokenlaws.doubts import Doubts, noted
+from tokenlaws.heaps._average import looks_cut
+from tokenlaws.sampling import margins, spectra, units
+from tokenlaws.sampling.spectra import Spectrum
+from tokenlaws.support.counts import Floats
 from tokenlaws.support.errors import InputError
+from tokenlaws.words.counting import Countable, as_sample, rule_of
 
 TESTED_FACTOR, TESTED_TOKENS = 100, 1000
 # The method's own error, as a share of the types, for each (ln of the factor)². In backtests on
 # eight corpora these were the 95th percentiles at the worst factor, net of sampling, rounded up.
-METHOD_ERROR = {"tokens": 0.02, "documents": 0.03, "passages": 0.03}
+METHOD_ERROR = 0.03
 _MOST_CLUSTERING = 6  # abstracts and a novel's paragraphs stay below this, and mail often does not
 _CHECKS = np.array([2, 10])
-_LAST_DOUBLINGS = np.array([[0.25], [0.5], [1]])
+_LAST_DOUBLINGS = np.array([0.25, 0.5, 1])
 
 
-@dataclass(frozen=True, eq=False)
-class _Seen:
-    """A corpus of ``length`` words in ``total`` units. So many ``types`` are in ``values`` units.
-
-    ``clustering`` multiplies the variance that independent words would have. ``reach`` is the
-    number of standard errors in a 95% margin beyond the corpus.
-    """
-
-    values: Any
-    types: Any
-    total: int
-    length: int
-    unit: str = "tokens"
-    clustering: float = 1
-    reach: float = 1.96
-    doubts: dict[str, str] = field(default_factory=dict)
-
-    def met(self, shares: Any) -> Any:
-        """For each row of the spectrum, the chance that a word is in a share of the units."""
-        return 1 - missed(self.values, shares * self.total, self.total)
-
-
-def _bend(types: Any, factor: Any) -> Any:
+def _bend(types: Floats, factor: ArrayLike) -> Floats:
     """ln(types) at ``factor`` times the text, from the types in a quarter, a half and all of it."""
     quarter, half, whole = types
     slopes = np.log2([half / quarter, whole / half])
@@ -58,104 +35,85 @@ def _bend(types: Any, factor: Any) -> Any:
     return np.log(whole) + (np.logaddexp(0, end) - np.logaddexp(0, start)) / fall
 
 
-def _by_tokens(counts: Counts) -> _Seen:
-    values, types = grouped(counts, whole=True)
-    if (total := int(values @ types)) < 4:
-        raise InputError("The corpus is too small: a prediction needs 4 words. Use more text.")
-    return _Seen(values, types, total, total)
+def _predicted(seen: Spectrum, factor: ArrayLike, share: float = 1) -> Floats:
+    """The types in ``factor`` times the corpus, from the mean curve of a ``share`` of it."""
+    known = seen.met(_LAST_DOUBLINGS * share * seen.units) @ seen.types
+    return np.exp(_bend(known, np.divide(factor, share)))
 
 
-def _by_documents(corpus: words.Encoded) -> _Seen:
-    """The documents that hold each word, and how unevenly they bring new ones.
+def _clustering(text: words.Encoded) -> float:
+    """How unevenly the documents bring new words, as a factor on the variance of independent ones.
 
-    The clustering is the variance over the mean of the types that one document alone holds, given
-    its length. Few documents measure it badly, hence Student's t. Where lengths are uneven, those
-    to come may be unlike any here, and the reach is up to twice as long. That rule was chosen on
-    abstracts, mail, text messages, source files and a novel.
+    It is the variance over the mean of the types that one document alone holds, given its length.
     """
-    source = _doubts.draws(corpus)
-    ids, edges, size = corpus.ids, offsets(source.text), len(corpus.vocabulary)
-    number = len(edges) - 1
-    holders, _ = presence(ids, edges, np.arange(number), size)
-    share = ((holders == 1) / np.maximum(tally(ids, size), 1)).astype(np.float32)
-    own = np.add.reduceat(share[ids], edges[:-1], dtype=float)
-    residuals = own - own.sum() * np.diff(edges) / edges[-1]
-    clustering = max(residuals @ residuals / max(own.sum(), 1), 1)
-    reach = stats.t.ppf(0.975, source.effective) * (2 - source.effective / number)
-    return _Seen(*grouped(holders), number, len(ids), source.unit, clustering, reach, source.doubts)
+    holders, _, _, counts = spectra.tallies(text)
+    weights = ((holders == 1) / np.maximum(counts, 1)).astype(np.float32)
+    own = np.add.reduceat(weights[text.ids], text.edges[:-1], dtype=float)
+    residuals = own - own.sum() * text.lengths / len(text.ids)
+    return max(residuals @ residuals / max(own.sum(), 1), 1)
 
 
-def _within(seen: _Seen, factor: Any) -> tuple[Any, Any]:
-    """The mean curve and its margin, at each ``factor`` of at most 1."""
-    met = seen.met(factor[:, None])
-    return met @ seen.types, 1.96 * np.sqrt(seen.clustering * (met * (1 - met)) @ seen.types)
-
-
-def _beyond(seen: _Seen, factor: Any) -> tuple[Any, Any]:
-    """The bent curve and its margin, at each ``factor`` over 1."""
-    met, types = seen.met(_LAST_DOUBLINGS), seen.types
-    known, far = (met @ types)[:, None], factor[:, None]
-    logs = _bend(known, far)
-    mean = np.exp(logs[:, 0])
+def _margin(seen: Spectrum, factor: Floats, reach: float) -> Floats:
+    """The margin beyond the corpus: ``reach`` standard errors, joined to the method's own error."""
+    met = seen.met(_LAST_DOUBLINGS * seen.units)
+    mean, types = _predicted(seen, factor), seen.types
     # Each row of the spectrum is a Poisson count: move it by one standard deviation.
-    shifts = _bend(known + met * np.sqrt(types), far) - logs
+    moved = _bend((met @ types)[:, None] + met * np.sqrt(types), factor[:, None])
+    shifts = moved - np.log(mean)[:, None]
     shifts -= np.log1p(np.sqrt(types) / types.sum())  # the types already seen are certain
     variance = mean**2 * (shifts**2).sum(axis=1) + np.maximum(mean - types.sum(), 0)
-    method = mean * METHOD_ERROR[seen.unit] * np.log(factor) ** 2
-    return mean, np.hypot(seen.reach * np.sqrt(seen.clustering * variance), method)
+    return np.hypot(reach * np.sqrt(variance), mean * METHOD_ERROR * np.log(factor) ** 2)
 
 
-def _from_part(seen: _Seen, smaller: float, factor: Any) -> Any:
-    """The prediction for ``factor`` times the corpus, from the mean curve of a ``smaller`` part."""
-    return np.exp(_bend(seen.met(_LAST_DOUBLINGS / smaller) @ seen.types, smaller * factor))
-
-
-def _backtest(seen: _Seen, factor: Any, mean: Any) -> tuple[Any, dict[str, str]]:
+def _backtest(seen: Spectrum, factor: Floats, reach: float) -> tuple[ArrayLike, Doubts]:
     """Try the method on an average half and tenth: what to add to the margin, and why.
 
     It fails if it misses the whole by more than the margin claimed for as long a step. Nothing then
     says which part of the curve to believe, so the margin must hold the parts' predictions too.
     """
-    enough = seen.length >= TESTED_TOKENS * _CHECKS
-    checks = _CHECKS[enough & (seen.total >= _doubts.LEAST_DOCUMENTS * _CHECKS)]
-    errors = np.array([_from_part(seen, check, 1) / seen.types.sum() - 1 for check in checks])
-    ahead, allowed = _beyond(seen, checks)
-    if not (failed := np.abs(errors) > allowed / ahead).any():
+    most = min(seen.counts.sum() / TESTED_TOKENS, seen.units / units.LEAST_DOCUMENTS)
+    checks = _CHECKS[most >= _CHECKS]
+    errors = np.array([_predicted(seen, 1, 1 / check) / seen.types.sum() - 1 for check in checks])
+    failed = np.abs(errors) > _margin(seen, checks, reach) / _predicted(seen, checks)
+    if not failed.any():
         return 0, {}
-    gaps = [np.abs(_from_part(seen, check, factor) - mean) for check in checks]
+    gaps = [_predicted(seen, factor, 1 / check) - _predicted(seen, factor) for check in checks]
     doubt = (
         f"The prediction fails its backtest: from 1/{checks[failed][-1]} of this corpus, it misses "
-        f"the vocabulary of the whole by {errors[failed][-1]:+.0%}. Its margin has been widened, "
-        "and may still not hold. Look for repeated documents, or for rare words that were removed."
+        f"the vocabulary of the whole by {errors[failed][-1]:+.0%}, so it should not be quoted. "
+        "Look for repeated documents, or for rare words that were removed."
     )
-    return np.max(gaps, axis=0), {"backtest": doubt}
+    return np.abs(gaps).max(axis=0), {"backtest": doubt}
 
 
-def _ahead(seen: _Seen, factor: Any) -> tuple[Any, Any, dict[str, str]]:
-    """:func:`_beyond`, after the checks that can withdraw or widen it."""
-    rows = pd.DataFrame({"count": seen.values, "types": seen.types})
-    if seen.unit == "tokens" and _doubts.looks_cut(rows):
+def _ahead(
+    seen: Spectrum, unit: str, factor: Floats, reach: float
+) -> tuple[ArrayLike, ArrayLike, Doubts]:
+    """The types and their margin at each ``factor`` over 1, unless a check withdraws them."""
+    if unit == "tokens" and looks_cut(pd.DataFrame({"count": seen.held, "types": seen.types})):
         doubt = (
-            f"This list looks cut, or its text repeated: no count is below {seen.values[0]:,.0f}. "
+            f"This list looks cut, or its text repeated: no count is below {seen.held.min():,.0f}. "
             "New words can only be predicted from the rarest ones, so there is no prediction."
         )
         return np.nan, np.nan, {"cut": doubt}
-    mean, margin = _beyond(seen, factor)
-    extra, doubts = _backtest(seen, factor, mean)
-    if seen.clustering > _MOST_CLUSTERING:
-        doubts["clustered"] = (
-            "A few documents bring many of the new words, as in mail or source code. The text to "
-            "come may have kinds of document that this lacks, and then the margin is too narrow."
-        )
-    if seen.values[0] > 1:
+    mean = _predicted(seen, factor)
+    widening, doubts = _backtest(seen, factor, reach)
+    if seen.held.min() > 1:
         doubts["closed"] = (
             "Every word comes back, so few new ones are predicted. That is right for a closed "
             "list of words, and wrong if the text is repeated or its rare words were removed."
         )
-    return mean, margin + extra, doubts
+    if unit != "tokens":
+        return mean, _margin(seen, factor, reach) + widening, doubts
+    doubts["lower_bound"] = (
+        f"Counts do not show which documents hold a word, so {mean.max():,.0f} distinct words is a "
+        "lower bound for a corpus that grows by documents, and has no margin. Pass the documents "
+        "if you have them."
+    )
+    return mean, np.nan, doubts
 
 
-def _sizes(tokens: ArrayLike) -> Any:
+def _sizes(tokens: ArrayLike) -> Floats:
     sizes = np.atleast_1d(np.asarray(tokens))
     numeric = sizes.dtype.kind in "iuf" and sizes.ndim == 1 and len(sizes)
     if not numeric or not np.isfinite(sizes).all() or (sizes < 0).any():
@@ -163,7 +121,7 @@ def _sizes(tokens: ArrayLike) -> Any:
     return sizes
 
 
-def predict(counts: Sample | Text, tokens: ArrayLike, rule: str | None = None) -> pd.DataFrame:
+def predict(counts: Countable, tokens: ArrayLike, rule: str = "auto") -> pd.DataFrame:
     """The number of distinct words in more text of the same kind.
 
     Within the corpus this is the growth curve averaged over all orders. Beyond it the curve's slope
@@ -177,22 +135,22 @@ def predict(counts: Sample | Text, tokens: ArrayLike, rule: str | None = None) -
     sample it held for about 80% of samples of source files, and 90% of mail.
 
     Args:
-        counts: Documents or an encoded corpus, if the larger text adds whole documents, as real
-            corpora do. Counts or a frequency spectrum, if it adds words at random. For a corpus
-            that grows by documents, counts predict too few types, by more than their margin: a
-            third too few at ten times a set of abstracts.
+        counts: Documents or an encoded corpus. Counts or a frequency spectrum give only a lower
+            bound, because they take the larger text to add single words at random, where a real
+            corpus adds documents. At ten times a set of abstracts they predict a third too few.
         tokens: One size or several, in words.
-        rule: The word rule for documents. The default is ``words``.
+        rule: The word rule for documents.
 
     Returns:
-        The ``types`` in each number of ``tokens``, with a 95% ``types_margin``. Both are NaN beyond
-        a list that :func:`looks_cut`. ``attrs`` has the ``rule``, the ``unit`` that is taken to be
-        drawn at random (documents, passages or tokens), and any ``doubts``.
+        The ``types`` in each number of ``tokens``, with a 95% ``types_margin``. Beyond a list of
+        counts the margin is NaN, and so is ``types`` if the list :func:`looks_cut`. ``attrs`` has
+        the ``rule``, the ``unit`` that is taken to be drawn at random (documents, passages or
+        tokens), and any ``doubts``.
 
     Warns:
-        Doubt: The documents are too few, a few bring many of the new words, the list is cut, the
-            method fails on parts of this corpus, or a size is over 100 times the corpus or beyond a
-            corpus of fewer than 1,000 words.
+        Doubt: The documents are too few, a few bring many of the new words, there are only
+            counts, the method fails on parts of this corpus, or a size is over 100 times the
+            corpus or beyond a corpus of fewer than 1,000 words.
 
     Example:
         >>> from tokenlaws import corpora, heaps
@@ -201,17 +159,42 @@ def predict(counts: Sample | Text, tokens: ArrayLike, rule: str | None = None) -
         (['tokens', 'types', 'types_margin'], {'rule': 'words', 'unit': 'documents', 'doubts': {}})
     """
     sizes, sample = _sizes(tokens), as_sample(counts, rule)
-    seen = _by_documents(sample) if isinstance(sample, words.Encoded) else _by_tokens(sample)
-    factor, doubts = sizes / seen.length, dict(seen.doubts)
-    if factor.max() > (TESTED_FACTOR * 1.01 if seen.length >= TESTED_TOKENS else 1):
+    if isinstance(sample, words.Encoded):
+        source = units.independent(sample)
+        text, unit, doubts = source.text, source.name, source.doubts
+        seen = Spectrum.of(spectra.tallies(text), len(text.lengths))
+        clustering = _clustering(text)
+        # Few documents measure the clustering badly, hence Student's t. Where lengths are uneven,
+        # those to come may be unlike any here, and the margin is up to twice as wide. That rule was
+        # chosen on abstracts, mail, text messages, source files and a novel.
+        effective = units.effective(text.lengths)
+        reach = margins.reach(effective) * (2 - effective / seen.units) * np.sqrt(clustering)
+    else:
+        seen = Spectrum.of_counts(sample)
+        unit, doubts, clustering, reach = "tokens", {}, 1, 1.96
+    length = seen.counts.sum()
+    if length < 4:
+        raise InputError("The corpus is too small: a prediction needs 4 words. Use more text.")
+
+    factor = sizes / length
+    if factor.max() > (TESTED_FACTOR * 1.01 if length >= TESTED_TOKENS else 1):
         doubts["range"] = (
-            f"Predicting {sizes.max():,.0f} words from {seen.length:,} is beyond the tested range: "
+            f"Predicting {sizes.max():,.0f} words from {length:,.0f} is beyond the tested range: "
             f"up to {TESTED_FACTOR} times a corpus of at least {TESTED_TOKENS:,} words. The margin "
             "may be too narrow."
         )
-    mean, margin = _within(seen, np.minimum(factor, 1))
-    if (beyond := factor > 1).any():
-        mean[beyond], margin[beyond], more = _ahead(seen, factor[beyond])
+    met = seen.met(np.minimum(factor, 1) * seen.units)
+    mean = met @ seen.types
+    margin = 1.96 * np.sqrt(clustering * (met * (1 - met)) @ seen.types)
+    beyond = factor > 1
+    if beyond.any():
+        mean[beyond], margin[beyond], more = _ahead(seen, unit, factor[beyond], reach)
         doubts |= more
+        if clustering > _MOST_CLUSTERING:
+            doubts["clustered"] = (
+                "A few documents bring many of the new words, as in mail or source code. The text "
+                "to come may have kinds of document that this lacks, and then the margin of the "
+                "prediction is too narrow."
+            )
     table = pd.DataFrame({"tokens": sizes, "types": mean, "types_margin": margin})
-    return _doubts.noted(table, rule_of(sample), seen.unit, doubts)
+    return noted(table, doubts, rule=rule_of(sample), unit=unit)

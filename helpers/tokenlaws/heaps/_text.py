@@ -1,21 +1,14 @@
-"""From documents to the encoded units over which a vocabulary grows."""
+"""Ways to prepare corpora for a comparison of their growth curves."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from itertools import chain, islice
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tokenlaws import words
+from tokenlaws.sampling import units
 from tokenlaws.support import seeds
-from tokenlaws.support.counts import Counts
-from tokenlaws.support.errors import InputError, as_list, check_documents
-
-Text = Iterable[str] | words.Encoded
-Sample = Counts | words.Encoded
-Integers = NDArray[np.int64]
+from tokenlaws.support.errors import as_list
+from tokenlaws.words.counting import Text, encoded
 
 
 def paper_cleaning(docs: Iterable[str], rule: str = "delete_punctuation") -> words.Encoded:
@@ -39,52 +32,6 @@ def paper_cleaning(docs: Iterable[str], rule: str = "delete_punctuation") -> wor
     return words.encode(docs, rule, min_words=6)
 
 
-def encoded(corpus: Text, rule: str | None = None) -> words.Encoded:
-    """A corpus cut into words."""
-    if not isinstance(corpus, words.Encoded):
-        return words.encode(corpus, rule or "auto")
-    if rule not in (None, corpus.rule):
-        raise InputError("This corpus is already cut into words. Give the rule to words.encode.")
-    return corpus
-
-
-def offsets(text: words.Encoded) -> Integers:
-    """Where each document starts, and where the last one ends."""
-    return np.append(0, np.cumsum(text.lengths))
-
-
-def _are_documents(head: list[Any]) -> bool:
-    """Strings are documents, unless most are numerals, as a CSV reader gives counts."""
-    return 2 * sum(
-        isinstance(s, str) and not s.strip().replace(".", "", 1).isdecimal() for s in head
-    ) > len(head)
-
-
-def as_sample(given: Any, rule: str | None = None) -> Sample:
-    """Documents encoded by a ``rule``, which is ``words`` if none is named. Counts stay counts."""
-    if isinstance(given, words.Encoded):
-        return encoded(given, rule)
-    if isinstance(given, str | bytes):
-        check_documents(given)
-    if isinstance(given, Iterable) and not (
-        isinstance(given, Mapping) or hasattr(type(given), "columns")
-    ):
-        rest = iter(given)
-        if _are_documents(head := list(islice(rest, 100))):
-            return encoded(chain(head, rest), rule)
-        given = [*head, *rest] if rest is given else given
-    if rule is not None:
-        raise InputError("Counts are already cut into words. Give the rule to words.count.")
-    return given
-
-
-def rule_of(sample: Any) -> str | None:
-    """The word rule that made an encoded corpus, counts or a table, if it is known."""
-    if isinstance(sample, words.Encoded):
-        return sample.rule
-    return getattr(sample, "attrs", {}).get("rule")
-
-
 def match_lengths(texts: Sequence[Text], seed: int = 0) -> list[words.Encoded]:
     """The corpora, cut so that their documents have exactly the same lengths.
 
@@ -93,23 +40,24 @@ def match_lengths(texts: Sequence[Text], seed: int = 0) -> list[words.Encoded]:
     and each keeps as many of its opening words as the shortest of its rank has.
 
     Args:
-        texts: Encoded corpora, or lists of documents, which are cut by the rule ``words``.
+        texts: Encoded corpora, or lists of documents.
         seed: Seeds the choice of documents.
 
     Returns:
         An encoded corpus for each.
+
+    Example:
+        >>> from tokenlaws import heaps
+        >>> texts = heaps.match_lengths([["a b c d", "a b"], ["e f g", "e f g"]])
+        >>> [sorted(text.lengths.tolist()) for text in texts]
+        [[2, 3], [2, 3]]
     """
-    given = as_list("texts", texts)
-    cut = [text if isinstance(text, words.Encoded) else encoded(text) for text in given]
-    draws, number = seeds.stream(seed, "match_lengths"), min(len(text.lengths) for text in cut)
-    picks = [draws.permutation(len(text.lengths))[:number] for text in cut]
-    pairs = [(t, p[np.argsort(t.lengths[p])]) for t, p in zip(cut, picks, strict=True)]
-    shortest = np.min([text.lengths[ranked] for text, ranked in pairs], axis=0)
-    matched = []
-    for text, ranked in pairs:
-        kept = np.zeros_like(text.lengths)
-        kept[ranked] = shortest
-        runs = np.column_stack([kept, text.lengths - kept]).ravel()
-        opening = np.repeat(np.tile([True, False], len(kept)), runs)
-        matched.append(replace(text, ids=text.ids[opening], lengths=kept[kept > 0]))
-    return matched
+    corpora = [encoded(text) for text in as_list("texts", texts)]
+    fewest = min(len(text.lengths) for text in corpora)
+    draws = seeds.stream(seed, "match_lengths")
+    rankings = []
+    for text in corpora:
+        chosen = draws.permutation(len(text.lengths))[:fewest]
+        rankings.append(chosen[np.argsort(text.lengths[chosen])])
+    kept = units.equal_lengths(corpora, rankings)
+    return [text.take(n > 0, n[n > 0]) for text, n in zip(corpora, kept, strict=True)]

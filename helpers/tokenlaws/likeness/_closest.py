@@ -1,21 +1,25 @@
 """The temperature at which a model has as many distinct words as people do."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import interpolate, special
+import scipy
+from scipy import special
 
-from tokenlaws import cautions
+from tokenlaws.doubts import Doubts, warn
 from tokenlaws.likeness import _sides
-from tokenlaws.likeness._statistics import Pair, variance
+from tokenlaws.likeness._statistics import Measured, pair
+from tokenlaws.sampling import margins
+from tokenlaws.support.counts import Floats
 from tokenlaws.support.errors import InputError
 
-_STEPS = 200  # between two settings
-_COLUMNS = ["ratio", "ratio_low", "ratio_high", "human_margin", "types", "human_types"]
+BEND = 4
+"""Between two settings, the slope may change by a factor of e in 1 / BEND of temperature."""
+_STEPS = np.linspace(0, 1, 201)  # from one setting to the next
+_COLUMNS = ["ratio", "ratio_low", "ratio_high", "human_types_margin", "types", "human_types"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +38,10 @@ class Closest:
         crossings: Every temperature at which the curve crosses.
         curve: One row for each ``temperature``: its ``types`` and the ``human_types`` in as many
             ``words``, their ``ratio`` with a 95% interval from ``ratio_low`` to ``ratio_high``, the
-            ``human_margin`` as a share, and the ``documents`` that have words. A setting with under
+            ``human_types_margin``, and the ``documents`` that have words. A setting with under
             ten documents or 100 words has NaN, and plays no part.
         rule: The word rule.
+        doubts: The sentence of each ``Doubt`` that was raised, by its key.
     """
 
     temperature: float | None
@@ -46,50 +51,75 @@ class Closest:
     reach: str
     crossings: tuple[float, ...]
     curve: pd.DataFrame = field(repr=False)
-    rule: str
+    rule: str | None = None
+    doubts: Doubts = field(default_factory=dict)
 
 
-def _crossings(grid: Any, gaps: Any) -> list[float]:
-    at = np.flatnonzero(gaps[:-1] * gaps[1:] < 0)
-    between = grid[at] + (grid[at + 1] - grid[at]) * gaps[at] / (gaps[at] - gaps[at + 1])
-    return np.sort(np.append(between, grid[gaps == 0])).tolist()
+def _between(values: Floats, steps: Floats = _STEPS) -> Floats:
+    """A row for each two neighbouring settings, which goes from one's value to the other's."""
+    return values[:-1, None] * (1 - steps) + values[1:, None] * steps
 
 
-def _alike(grid: Any, gaps: Any, t: Any) -> list[float]:
-    """The temperatures at which the gap is within its margin, and at which it changes sign."""
-    return [*grid[np.abs(gaps[0]) <= t * np.sqrt(variance(gaps))], *_crossings(grid, gaps[0])]
-
-
-def _located(settings: Any, gaps: Any, t: Any) -> dict[str, Any]:
-    """``gaps`` has a column for each setting: the logarithm of its ratio, with its jackknife."""
-    best = float(settings[np.argmin(np.abs(gaps[0]))])
-    grid, curves = settings, [gaps]
+def _crossings(settings: Floats, gaps: Floats) -> list[float]:
+    """Where a cubic through the gaps that never overshoots them (PCHIP) is zero."""
+    roots = list(settings[gaps == 0])
     if len(settings) > 1:
-        steps = np.arange(_STEPS * (len(settings) - 1) + 1) / _STEPS
-        grid = np.interp(steps, np.arange(len(settings)), settings)
-        # The curve's shape between settings is not known, so the interval allows for several.
-        curves = [interpolate.PchipInterpolator(settings, gaps, axis=1)(grid)]
-        curves.append(interpolate.make_interp_spline(settings, gaps, k=1, axis=1)(grid))
-    curves = [curve.round(12) for curve in curves]
-    crossings = _crossings(grid, curves[0][0])
-    alike = [x for curve in curves for x in _alike(grid, curve, np.interp(grid, settings, t))]
-    short = "touches" if alike else "below" if gaps[0, 0] < 0 else "above"
-    return {
-        "temperature": min(crossings, key=lambda x: abs(x - best), default=None),
-        "low": float(min(alike)) if alike and min(alike) > grid[0] else None,
-        "high": float(max(alike)) if alike and max(alike) < grid[-1] else None,
-        "best": best,
-        "reach": "crosses" if crossings else short,
-        "crossings": tuple(crossings),
-    }
+        roots.extend(scipy.interpolate.PchipInterpolator(settings, gaps).roots(extrapolate=False))
+    return np.unique(np.round(roots, 9)[np.isfinite(roots)]).tolist()
 
 
-def _check_settings(texts: Any) -> None:
-    def fits(key: Any) -> bool:
-        return isinstance(key, Real) and not isinstance(key, bool) and 0 <= float(key) < np.inf
+def _alike(settings: Floats, gaps: Floats, margin: Floats) -> list[float]:
+    """The temperatures at which the gap could be zero, given its margin and its unknown shape.
 
-    if not isinstance(texts, Mapping) or not texts or not all(map(fits, texts)):
-        raise InputError("Expected documents by temperature, such as {0.5: docs, 1.0: others}.")
+    Between two settings the curve is not measured. If its slope changes no faster than ``BEND``
+    allows, it lies between two exponential arcs, which part further as the settings do.
+    """
+    bend = BEND * np.diff(settings)[:, None]
+    arcs = [
+        _between(gaps, _STEPS * special.exprel(rate * _STEPS) / special.exprel(rate))
+        for rate in (bend, -bend)
+    ]
+    distance = np.maximum(np.min(arcs, axis=0), -np.max(arcs, axis=0))  # negative between the arcs
+    return [*settings[np.abs(gaps) <= margin], *_between(settings)[distance <= _between(margin)]]
+
+
+def locate(curve: pd.DataFrame) -> Closest:
+    """Where a curve meets the humans. It needs ``temperature``, ``ratio`` and ``ratio_high``."""
+    rows = curve.dropna(subset="ratio").sort_values("temperature")
+    settings = rows.temperature.to_numpy(float)
+    gaps = np.log(rows.ratio.to_numpy()).round(12)
+    margin = np.log(rows.ratio_high / rows.ratio).to_numpy()
+    best = float(settings[np.argmin(np.abs(gaps))])
+    crossings = _crossings(settings, gaps)
+    alike = np.round(crossings + _alike(settings, gaps, margin), 9).tolist()
+    if alike:
+        reach = "crosses" if crossings else "touches"
+    else:
+        reach = "below" if gaps[0] < 0 else "above"
+    return Closest(
+        temperature=min(crossings, key=lambda crossing: abs(crossing - best), default=None),
+        low=min(alike) if alike and min(alike) > settings[0] + 1e-9 else None,
+        high=max(alike) if alike and max(alike) < settings[-1] - 1e-9 else None,
+        best=best,
+        reach=reach,
+        crossings=tuple(crossings),
+        curve=curve,
+    )
+
+
+def _ratio(text: Measured, human: Measured) -> list[float]:
+    """The numbers that ``_COLUMNS`` names."""
+    ours, theirs = text.vocabulary(), human.vocabulary()
+    reach = margins.reach(min(text.blocks.freedom, human.blocks.freedom))
+    # An error in a logarithm is the relative error of what it is the logarithm of.
+    spread = np.exp(reach * np.sqrt(margins.variance(ours / ours[0] - theirs / theirs[0])))
+    ratio = ours[0] / theirs[0]
+    human_margin = reach * np.sqrt(margins.variance(theirs))
+    return [ratio, ratio / spread, ratio * spread, human_margin, ours[0], theirs[0]]
+
+
+def _is_temperature(key: object) -> bool:
+    return isinstance(key, Real) and not isinstance(key, bool) and 0 <= float(key) < np.inf
 
 
 def closest(
@@ -103,21 +133,23 @@ def closest(
     """The temperature at which a model uses as many distinct words as the humans.
 
     The logarithm of the ratio of the two vocabularies is interpolated by a cubic that never
-    overshoots (PCHIP). The interval holds the temperatures at which that curve, or straight lines
-    between the settings, lie within their margin of the humans. Nothing is extrapolated.
+    overshoots (PCHIP). The interval allows both for sampling error and for the curve's unknown
+    shape between the settings, so it is wide where they are far apart. To narrow it, add a setting
+    near the answer. Nothing is extrapolated.
 
     Args:
         texts: The documents written at each temperature.
         reference: Human documents: at least ten, with 100 words.
         prompts: The opening of its original that each document was written from, if it was.
-        rule: One of ``words.RULES``.
+        rule: The word rule. ``auto`` goes by the reference.
         seed: Seeds the jackknife's blocks.
 
     Returns:
         The curve, and where it meets the humans.
 
     Warns:
-        UserWarning: The reference holds copies. It is measured as given.
+        Doubt: The reference holds copies, and is measured as given. Or a text is in another script
+            than the reference, and is not compared with it.
 
     Example:
         Words drawn from Zipf's law stand in for a model, and at temperature 1 for the humans.
@@ -133,21 +165,17 @@ def closest(
         >>> found.reach, found.best, round(found.temperature, 1)
         ('crosses', 0.9, 1.0)
     """
-    _check_settings(texts)
-    sides = _sides.read({t: texts[t] for t in sorted(texts)}, reference, prompts, rule, seed)
-    rows, gaps, ts = [], [], []
-    for setting, text in sides.texts.items():
-        pair, numbers = Pair(text, sides.human), [np.nan] * len(_COLUMNS)
-        if pair.enough:
-            types, human = pair.vocabulary()
-            gaps.append(gap := np.log(types / human))
-            ts.append(t := special.stdtrit(pair.freedom, 0.975))
-            ratios = np.exp(gap[0] + t * np.sqrt(variance(gap)) * np.array([0, -1, 1]))
-            numbers = [*ratios, t * np.sqrt(variance(human)) / human[0], types[0], human[0]]
-        rows.append([float(setting), *numbers, len(text.lengths), pair.size])
-    if not gaps:
-        raise InputError(f"Too little was written at every temperature. {_sides.TOO_LITTLE}.")
-    cautions.warn(**sides.warnings())
+    if not isinstance(texts, Mapping) or not texts or not all(map(_is_temperature, texts)):
+        raise InputError("Expected documents by temperature, such as {0.5: docs, 1.0: others}.")
+    sides, human, doubts = _sides.read(texts, reference, prompts, rule, seed)
+    rows = []
+    for setting, text in sorted(sides.items()):
+        both, size = pair(text, human)
+        numbers = _ratio(*both) if both else [np.nan] * len(_COLUMNS)
+        rows.append([float(setting), *numbers, text.documents, size])
     curve = pd.DataFrame(rows, columns=["temperature", *_COLUMNS, "documents", "words"])
-    found = _located(curve.dropna().temperature.to_numpy(), np.transpose(gaps), ts)
-    return Closest(**found, curve=curve, rule=rule)
+    if curve.ratio.isna().all():
+        too_little = f"Too little was written at every temperature. {_sides.TOO_LITTLE}"
+        raise InputError(doubts.get("script", too_little))
+    warn(doubts)
+    return replace(locate(curve), rule=human.text.rule, doubts=doubts)

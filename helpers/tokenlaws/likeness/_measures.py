@@ -1,17 +1,18 @@
 """Measures of diversity, beside their human values."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from tokenlaws import cautions, comparison, copies
-from tokenlaws.diversity import runs
+from tokenlaws import copies
+from tokenlaws.doubts import noted
 from tokenlaws.likeness import _sides
-from tokenlaws.likeness._statistics import Pair, variance
+from tokenlaws.likeness._statistics import Measured, pair
+from tokenlaws.sampling import margins, spectra
+from tokenlaws.support.counts import Floats
 from tokenlaws.support.errors import InputError
+from tokenlaws.words import runs
 
 MEASURES = {
     "vocabulary": "Distinct words",
@@ -26,45 +27,47 @@ MEASURES = {
 }
 """The measures, each with a plain label."""
 _RARE = np.isin([*MEASURES], ["repetition_within", "repetition_between", "copying"])
-_NUMBERS = [f"{x}{end}" for x in ("value", "human", "difference") for end in ("", "_margin")]
+_NUMBERS = [
+    "value",
+    "value_margin",
+    "human",
+    "human_margin",
+    "difference",
+    "difference_margin",
+    "p",
+]
 
 
-def _statistics(pair: Pair, size: int, holders: pd.Series) -> Any:
-    """For each side, a column for each measure."""
-    sides = zip(
-        pair.vocabulary(),
-        pair.lexical(size),
-        *map(pair.spectra, (2, 3, 4)),
-        pair.copying(holders),
-        strict=True,
-    )
-    return [
-        np.transpose(
-            [v, *lexical, two.distinct(), three.distinct(), four.within(), four.between(), c]
-        )
-        for v, lexical, two, three, four, c in sides
-    ]
+def _statistics(side: Measured, holders: pd.Series, least: int) -> Floats:
+    """A jackknifed column for each of ``MEASURES``."""
+    distinct = [side.repeats(length)[:, 0] for length in (2, 3)]
+    repeated = side.repeats(4)[:, 1:]
+    copied = side.copying(holders, least)
+    return np.column_stack([side.vocabulary(), side.lexical(), *distinct, repeated, copied])
 
 
-def _compared(pair: Pair, size: int, holders: pd.Series) -> pd.DataFrame:
-    text, human = _statistics(pair, size, holders)
-    own, amounts = [variance(text), variance(human)], [len(side.ids) for side in pair.sides]
+def _compared(text: Measured, human: Measured, holders: pd.Series) -> Floats:
+    """A row of ``_NUMBERS`` for each measure."""
+    # A human document holds its own runs, so a run is copied only if a second document has it.
+    ours, theirs = _statistics(text, holders, 1), _statistics(human, holders, 2)
+    variances = [margins.variance(each) for each in (ours, theirs, ours - theirs)]
     # A small sample may by luck have none of the few documents that repeat or copy, and so show no
     # spread. It is granted at least the spread of the larger side.
-    small, more = int(np.argmin(amounts)), max(amounts) / min(amounts)
-    unseen = _RARE * (1 - 1 / more) * np.maximum(own[1 - small] * more - own[small], 0)
-    own[small] = own[small] + unseen
-    errors = np.sqrt([*own, variance(text - human) + unseen])
-    values, t = [text[0], human[0], text[0] - human[0]], special.stdtrit(pair.freedom, 0.975)
-    table = pd.DataFrame(np.stack([values, t * errors], 1).reshape(6, -1).T, columns=_NUMBERS)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        alone = 2 * special.stdtr(pair.freedom, -np.abs(values[2].round(9)) / errors[2])
-    p = comparison.holm(np.nan_to_num(alone, nan=1))
-    return table.assign(p=np.where(np.isnan(errors[2]), np.nan, p))
+    small = int(human.share > text.share)
+    share = min(text.share, human.share)
+    unseen = _RARE * (1 - share) * np.maximum(variances[1 - small] / share - variances[small], 0)
+    variances[small] += unseen
+    variances[2] += unseen
+    freedom = min(text.blocks.freedom, human.blocks.freedom)
+    own, other, joint = margins.reach(freedom) * np.sqrt(variances)
+    difference = ours[0] - theirs[0]
+    p = margins.p_value(difference.round(9), variances[2], freedom)
+    p[np.isnan(joint)] = np.nan
+    return np.column_stack([ours[0], own, theirs[0], other, difference, joint, p])
 
 
 def measures(
-    texts: Mapping[Any, Iterable[str]],
+    texts: Mapping[_sides.Name, Iterable[str]],
     reference: Iterable[str],
     *,
     prompts: Iterable[str] | None = None,
@@ -84,7 +87,7 @@ def measures(
         texts: Each text's documents, under its name.
         reference: Human documents: at least ten, with 100 words.
         prompts: The opening of its original that each document was written from, if it was.
-        rule: One of ``words.RULES``.
+        rule: The word rule. ``auto`` goes by the reference.
         seed: Seeds the order of the documents and the jackknife's blocks.
 
     Returns:
@@ -96,7 +99,8 @@ def measures(
         its documents.
 
     Warns:
-        UserWarning: The reference holds copies. It is measured as given.
+        Doubt: The reference holds copies, and is measured as given. Or a text is in another script
+            than the reference, and is not compared with it.
 
     Example:
         >>> from tokenlaws import corpora, likeness
@@ -111,18 +115,17 @@ def measures(
     """
     if not isinstance(texts, Mapping) or not texts:
         raise InputError('Expected documents by name, such as {"model": docs}.')
-    sides, tables = _sides.read(texts, reference, prompts, rule, seed), []
-    cautions.warn(**sides.warnings())
-    holders = runs.of(sides.human.ids, sides.human.lengths, copies.RUN).holders()
-    for name, text in sides.texts.items():
-        pair = Pair(text, sides.human)
-        table = pd.DataFrame(np.nan, range(len(MEASURES)), [*_NUMBERS, "p"])
-        if pair.enough:
-            table = _compared(pair, len(sides.vocabulary), holders)
+    sides, human, doubts = _sides.read(texts, reference, prompts, rule, seed)
+    long_runs = runs.of(human.text, copies.RUN)
+    holders = pd.Series(spectra.tallies(long_runs)[0], long_runs.vocabulary)
+    tables = []
+    for name, text in sides.items():
+        both, size = pair(text, human)
+        numbers = _compared(both[0], both[1], holders) if both else np.nan
+        table = pd.DataFrame(numbers, range(len(MEASURES)), _NUMBERS)
         table.insert(0, "measure", [*MEASURES])
         table.insert(0, "text", [name] * len(table))
-        clear = table.p < comparison.LEVEL
-        tables.append(table.assign(clear=clear, documents=len(text.lengths), words=pair.size))
-    table = pd.concat(tables, ignore_index=True)
-    table.attrs["rule"] = rule
-    return table
+        tables.append(
+            table.assign(clear=table.p < margins.LEVEL, documents=text.documents, words=size)
+        )
+    return noted(pd.concat(tables, ignore_index=True), doubts, rule=human.text.rule)

@@ -1,75 +1,72 @@
 """Texts and their reference, without their prompts and cut to equal lengths."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tokenlaws import cautions, copies, words
-from tokenlaws.comparison import BLOCKS
-from tokenlaws.diversity import runs
+from tokenlaws import copies, words
+from tokenlaws.doubts import Doubts, scripts
+from tokenlaws.sampling import units
+from tokenlaws.sampling.margins import BLOCKS
+from tokenlaws.sampling.units import LEAST_DOCUMENTS, LEAST_WORDS
 from tokenlaws.support import seeds
 from tokenlaws.support.compiled import kernel
-from tokenlaws.support.errors import InputError, check_documents
+from tokenlaws.support.counts import Floats, Integers
+from tokenlaws.support.errors import InputError
+from tokenlaws.words import runs
+from tokenlaws.words.counting import listed
 
-LEAST_DOCUMENTS, LEAST_WORDS = cautions.LEAST_DOCUMENTS, 100
-TOO_LITTLE = f"A comparison needs {LEAST_DOCUMENTS} documents and {LEAST_WORDS} words"
-_PASSAGE = 100
+TOO_LITTLE = f"A comparison needs {LEAST_DOCUMENTS} documents and {LEAST_WORDS} words."
+_LEAST_FOR_PASSAGES = 1000  # words
+Name = TypeVar("Name")
 
 
 @dataclass(frozen=True)
 class Side:
-    """Documents in the order of their ``blocks``, which the jackknife leaves out in turn.
+    """A ``text`` whose documents stand in the order of their ``blocks``, for the jackknife.
 
     An original and the texts written from it share a block. Where only some documents are
     needed, those with the lowest ``turns`` are taken.
     """
 
-    ids: Any
-    lengths: Any
-    blocks: Any
-    turns: Any
+    text: words.Encoded
+    blocks: Integers
+    turns: Floats
+
+    @property
+    def documents(self) -> int:
+        return len(self.blocks)
+
+    @property
+    def size(self) -> int:
+        return len(self.text.ids)
 
     @property
     def enough(self) -> bool:
-        return len(self.lengths) >= LEAST_DOCUMENTS and len(self.ids) >= LEAST_WORDS
+        return self.documents >= LEAST_DOCUMENTS and self.size >= LEAST_WORDS
 
-    def cut(self, lengths: Any, docs: Any = slice(None)) -> "Side":
-        """The openings of some documents, in the order given. Empty ones are left out."""
-        starts = (np.cumsum(self.lengths) - self.lengths)[docs]
-        ids, kept = self.ids[runs.places(starts, lengths)], lengths > 0
-        return Side(ids, lengths[kept], self.blocks[docs][kept], self.turns[docs][kept])
+    def take(self, docs: Integers | slice, lengths: Integers | None = None) -> "Side":
+        return Side(self.text.take(docs, lengths), self.blocks[docs], self.turns[docs])
 
     def some(self, number: int) -> "Side":
-        if number >= len(self.lengths):
-            return self
-        docs = np.sort(np.argsort(self.turns)[:number])
-        return self.cut(self.lengths[docs], docs)
-
-    def by_block(self, numbers: Any) -> Any:
-        """The sum in each block of one number for each document."""
-        return np.bincount(self.blocks, numbers, BLOCKS)
+        return self.take(np.sort(np.argsort(self.turns)[:number]))
 
 
-def matched(text: Side, human: Side, most: int | None = None) -> tuple[Side, Side]:
-    """As ``heaps.match_lengths``, but the larger side keeps up to ``most`` times the documents."""
-    if not len(text.lengths):
-        return text, human
-    if most:
-        text, human = text.some(most * len(human.lengths)), human.some(most * len(text.lengths))
-
-    def cut(side: Side, other: Side) -> Side:
-        ranks = np.argsort(np.lexsort((side.turns, side.lengths)))
-        theirs = np.sort(other.lengths)[(2 * ranks + 1) * len(other.lengths) // (2 * len(ranks))]
-        return side.cut(np.minimum(side.lengths, theirs))
-
-    return cut(text, human), cut(human, text)
+def matched(*sides: Side) -> list[Side]:
+    """The sides at equal lengths. Unlike ``heaps.match_lengths``, this keeps every document."""
+    if not all(side.documents for side in sides):
+        return [side.some(0) for side in sides]
+    rankings = [np.lexsort((side.turns, side.text.lengths)) for side in sides]
+    kept = units.equal_lengths([side.text for side in sides], rankings)
+    return [side.take(runs.EVERY, lengths) for side, lengths in zip(sides, kept, strict=True)]
 
 
 @kernel
-def _echo(doc: Any, prompt: Any) -> int:
-    """Where a document has its prompt, or -1.
+def _without_echo(doc: NDArray[np.int32], prompt: NDArray[np.int32]) -> NDArray[np.int32]:
+    """A document, less its prompt if it has that.
 
     A model may go on with the prompt's last word, and so change it. At the very start, where a
     text without spaces may also be cut differently, over half of the prompt is enough.
@@ -79,98 +76,76 @@ def _echo(doc: Any, prompt: Any) -> int:
         while same < min(len(prompt), len(doc) - start) and doc[start + same] == prompt[same]:
             same += 1
         if same > (max(len(prompt) - 2, 2) if start else (len(prompt) - 1) // 2):
-            return start
-    return -1
+            return np.concatenate((doc[:start], doc[start + len(prompt) :]))
+    return doc
 
 
-def _without(ids: Any, lengths: Any, starts: Any, sizes: Any) -> tuple[Any, Any]:
-    """Documents, each less up to ``sizes`` words from ``starts``."""
-    sizes = np.minimum(sizes, lengths - starts)
-    gone = runs.places(np.cumsum(lengths) - lengths + starts, sizes)
-    return np.delete(ids, gone), lengths - sizes
+def _unprompted(text: words.Encoded, prompts: words.Encoded) -> words.Encoded:
+    docs = np.split(text.ids, text.edges[1:-1])
+    docs = list(map(_without_echo, docs, np.split(prompts.ids, prompts.edges[1:-1])))
+    return replace(text, ids=np.concatenate(docs), lengths=np.array([len(doc) for doc in docs]))
 
 
-def _unprompted(ids: Any, lengths: Any, prompts: tuple[Any, Any]) -> tuple[Any, Any]:
-    docs, given = (np.split(a, np.cumsum(n)[:-1]) for a, n in ((ids, lengths), prompts))
-    starts = np.array([_echo(*pair) for pair in zip(docs, given, strict=True)])
-    return _without(ids, lengths, np.maximum(starts, 0), prompts[1] * (starts >= 0))
-
-
-def _side(ids: Any, lengths: Any, paired: int, seed: int, name: str) -> Side:
+def _side(text: words.Encoded, paired: int, seed: int, name: str) -> Side:
     """Deal the documents into blocks. The first ``paired`` fall alike on every side."""
-    passages = not paired and np.count_nonzero(lengths) < LEAST_DOCUMENTS <= len(ids) // _PASSAGE
-    if passages:
-        lengths = np.diff([*range(0, len(ids), _PASSAGE), len(ids)])
-    rest = len(lengths) - paired
-    first, others = seeds.stream(seed, "pairs"), seeds.stream(seed, name)
+    few = np.count_nonzero(text.lengths) < LEAST_DOCUMENTS
+    in_passages = few and not paired and len(text.ids) >= _LEAST_FOR_PASSAGES
+    if in_passages:
+        text = units.passages(text.take(text.lengths > 0))
+    rest = len(text.lengths) - paired
+    shared, own = seeds.stream(seed, "pairs"), seeds.stream(seed, name)
     # Passages stay in order, so that a block holds neighbours, which are alike.
-    dealt = np.arange(rest) if passages else others.permutation(rest)
-    spots = np.append(first.permutation(paired) / max(paired, 1), dealt / max(rest, 1))
-    turns = np.append(first.random(paired), 1 + others.random(rest))
+    dealt = np.arange(rest) if in_passages else own.permutation(rest)
+    spots = np.append(shared.permutation(paired) / max(paired, 1), dealt / max(rest, 1))
+    turns = np.append(shared.random(paired), 1 + own.random(rest))
     order = np.argsort(spots, kind="stable")
-    return Side(ids, lengths, (spots * BLOCKS).astype(int), turns).cut(lengths[order], order)
-
-
-@dataclass(frozen=True)
-class Sides:
-    """Every text by its name, the reference, their common words, and cautions on the reference."""
-
-    texts: dict[Any, Side]
-    human: Side
-    vocabulary: list[str]
-    cautions: list[cautions.Caution]
-
-    def warnings(self) -> dict[str, Any]:
-        """The arguments of ``cautions.warn``."""
-        then = "the humans look more repetitive than after copies.drop(reference)"
-        return {"found": self.cautions, "copies": then}
-
-
-def _listed(docs: Iterable[str] | None) -> list[str]:
-    check_documents(docs)
-    if not isinstance(docs, Iterable):
-        raise InputError(f"Expected a list of documents, not {docs!r:.40}.")
-    return list(docs)
-
-
-def _check_rows(texts: Mapping[Any, Sequence[str]], originals: int, prompts: int) -> None:
-    advice = "Give one for each prompt, in the same order"
-    if originals < prompts:
-        raise InputError(f"There are {prompts:,} prompts but {originals:,} originals. {advice}.")
-    for name, docs in texts.items():
-        if len(docs) != prompts:
-            raise InputError(
-                f"There are {prompts:,} prompts but {len(docs):,} documents in {name}. {advice}, "
-                "and keep the empty ones."
-            )
+    return Side(text, (spots * BLOCKS).astype(int), turns).take(order[text.lengths[order] > 0])
 
 
 def read(
-    texts: Mapping[Any, Iterable[str]],
+    texts: Mapping[Name, Iterable[str]],
     reference: Iterable[str],
     prompts: Iterable[str] | None,
     rule: str,
     seed: int,
-) -> Sides:
-    """Check and encode the arguments that the public functions share."""
-    given, originals = {name: _listed(docs) for name, docs in texts.items()}, _listed(reference)
-    openings = [] if prompts is None else _listed(prompts)
-    if prompts is not None:
-        _check_rows(given, len(originals), len(openings))
-    vocabulary, (source, cues, *written) = runs.encoded(
-        [originals, openings, *given.values()], rule
-    )
-    if paired := len(openings):
-        others = np.resize(cues[1], len(originals))  # the further documents lose as much
-        source = _without(*source, np.zeros_like(others), others)
-        written = [_unprompted(*text, cues) for text in written]
-    human = _side(*source, paired, seed, "reference")
+) -> tuple[dict[Name, Side], Side, Doubts]:
+    """Every text by its name, the reference, and the doubts about them."""
+    given = {name: listed(docs) for name, docs in texts.items()}
+    originals = listed(reference)
+    openings = [] if prompts is None else listed(prompts)
+    for name, docs in given.items():
+        if prompts is not None and not len(docs) == len(openings) <= len(originals):
+            raise InputError(
+                f"There are {len(openings):,} prompts but {len(docs):,} documents in {name}, and "
+                f"{len(originals):,} originals. Give a document and an original for each prompt, "
+                "in the same order, and keep the empty ones."
+            )
+    if rule == "auto":
+        rule = words.rule_for(originals)
+
+    doubts = {}
+    usual = scripts(originals)
+    for name, docs in given.items():
+        own = scripts(docs)
+        if len(own) and len(usual) and np.minimum(*own.align(usual, "inner")).sum() < 0.5:
+            given[name] = [""] * len(docs)
+            doubts["script"] = (
+                f"A text is mostly in {own.index[0]} script and its reference in {usual.index[0]} "
+                "script, so their words cannot be compared. Use a reference in the same language."
+            )
+
+    source, cues, *written = runs.encode_together([originals, openings, *given.values()], rule)
+    if openings:
+        lost = np.resize(cues.lengths, len(originals))  # the further documents lose as much
+        source = source.take(runs.EVERY, skip=np.minimum(lost, source.lengths))
+        written = [_unprompted(text, cues) for text in written]
+    human = _side(source, len(openings), seed, "reference")
     if not human.enough:
         raise InputError(
-            f"The reference has {len(human.ids):,} words in {len(human.lengths):,} document(s)"
-            f"{', apart from the prompts' * bool(paired)}. {TOO_LITTLE}."
+            f"The reference has {human.size:,} words in {human.documents:,} document(s), not "
+            f"counting any prompts. {TOO_LITTLE}"
         )
-    whole = words.Encoded(human.ids, human.lengths, vocabulary)
-    found = cautions.of_copies("the reference", whole, copies.find(whole))
-    sides = [_side(*text, paired, seed, "text") for text in written]
-    return Sides(dict(zip(given, sides, strict=True)), human, vocabulary, found)
+    for kind, sentence in copies.doubts(human.text, copies.find(human.text)).items():
+        doubts[kind] = f"The reference: {sentence} To leave them out, pass copies.drop(reference)."
+    sides = [_side(text, len(openings), seed, "text") for text in written]
+    return dict(zip(given, sides, strict=True)), human, doubts

@@ -12,6 +12,7 @@ Counts = Iterable[float] | Mapping[Any, float]
 """One count for each type, or a frequency spectrum: a table of ``count`` and ``types``."""
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 MAX_EXPANDED = 20_000_000
 _SPECTRUM_COLUMNS = (("count", "types"), ("m", "Vm"))  # ours, and zipfR's
 
@@ -96,7 +97,7 @@ def ranked(counts: Counts, least: int = 1, whole: bool = False) -> Floats:
     return np.repeat(values, types.astype(np.int64))[::-1]
 
 
-def tally(ids: NDArray[np.int32], size: int) -> NDArray[np.int64]:
+def tally(ids: NDArray[np.int32], size: int) -> Integers:
     """How often each id occurs. ``np.bincount`` would first copy all the ids to 64 bits."""
     counts = np.zeros(size, np.int64)
     for start in range(0, len(ids), 2**22):

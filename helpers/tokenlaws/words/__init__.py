@@ -204,12 +204,12 @@ class Encoded:
         return np.append(0, np.cumsum(self.lengths))
 
     def take(
-        self, documents: ArrayLike, lengths: ArrayLike | None = None, skip: ArrayLike = 0
+        self, documents: ArrayLike | slice, lengths: ArrayLike | None = None, skip: ArrayLike = 0
     ) -> "Encoded":
         """Some of the documents, or a stretch of each.
 
         Args:
-            documents: Their positions, in the order wanted, or a mask.
+            documents: Their positions, in the order wanted, or a mask or a slice.
             lengths: How many words to keep of each. The default is all that are left.
             skip: How many words to leave out at the start of each.
 
@@ -302,22 +302,8 @@ def encode(docs: Iterable[str], rule: str = "auto", min_words: int = 1) -> Encod
             f"No document has {min_words or 1} or more words under the rule {rule!r}. Use longer "
             "documents, another rule, or a lower min_words."
         )
-    if lengths[~kept].any():
-        ids, order = _keep(ids, np.repeat(kept, lengths), len(vocabulary))
-        vocabulary = [vocabulary[old] for old in order]
-    return Encoded(ids, lengths[kept], vocabulary, int((~kept).sum()), rule)
-
-
-def _keep(
-    ids: NDArray[np.int32], kept: NDArray[np.bool_], size: int
-) -> tuple[NDArray[np.int32], list[int]]:
-    """The ``kept`` ids, renumbered in place by first appearance; and the old number of each."""
-    new, end, step = np.full(size, -1, np.int32), 0, 2**20
-    order: list[int] = []
-    for start in range(0, len(ids), step):
-        part = ids[start : start + step][kept[start : start + step]]
-        unseen = pd.unique(part[new[part] < 0])
-        new[unseen] = len(order) + np.arange(len(unseen))
-        order += unseen.tolist()
-        ids[end : (end := end + len(part))] = new[part]
-    return ids[:end], order
+    text = Encoded(ids, lengths, vocabulary, int((~kept).sum()), rule)
+    if lengths[~kept].any():  # some words go, so the others are numbered afresh
+        ids, order = pd.factorize(text.take(kept).ids)
+        text = replace(text, ids=ids.astype(np.int32), vocabulary=[vocabulary[i] for i in order])
+    return replace(text, lengths=lengths[kept])

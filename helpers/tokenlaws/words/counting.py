@@ -1,14 +1,21 @@
-"""Let a statistic of counts take documents too."""
+"""The one way in which a statistic tells documents from counts, and takes either."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set, Sized
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
+
 from tokenlaws import words
 from tokenlaws.support.counts import Counts
+from tokenlaws.support.errors import InputError, check_documents
 
-Countable = Counts | Iterable[str] | words.Encoded
-"""Counts, a frequency spectrum, documents, or an encoded corpus."""
+Text = Iterable[str] | words.Encoded
+"""Documents, or an encoded corpus."""
+Sample = Counts | words.Encoded
+"""A corpus that is already cut into words: counts, a frequency spectrum, or an encoded corpus."""
+Countable = Sample | Iterable[str]
+"""Any of those."""
 
 
 def _is_text(item: object) -> bool:
@@ -21,21 +28,69 @@ def _is_text(item: object) -> bool:
     return False
 
 
-def counted(given: Any) -> Counts:
-    """Counts as they are, or the counts of documents under the default word rule.
+def _check_rule(sample: Sample, rule: str | None) -> None:
+    if rule not in (None, "auto", rule_of(sample)):
+        raise InputError(
+            "This corpus is already cut into words. Give the rule to words.encode or words.count."
+        )
+
+
+def rule_of(result: object) -> str | None:
+    """The word rule that made an encoded corpus, counts or a table, if it is known."""
+    if isinstance(result, words.Encoded):
+        return result.rule
+    return getattr(result, "attrs", {}).get("rule")
+
+
+def listed(docs: Iterable[str]) -> list[str]:
+    """Documents as a list, which may be empty. A loaded corpus stays what it is."""
+    check_documents(docs)
+    if not isinstance(docs, Iterable):
+        raise InputError(f"Expected a list of documents, not {docs!r:.40}.")
+    return docs if isinstance(docs, list) else list(docs)
+
+
+def word_list(given: Iterable[str]) -> list[str]:
+    """Refuse what would be misread: a string as its letters, or counts as their distinct words."""
+    if isinstance(given, list):
+        return given
+    unordered = isinstance(given, Mapping | Set) or hasattr(type(given), "columns")
+    if unordered or isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise InputError("Expected a list of words in their order. Pass words.split(text).")
+    return list(given)
+
+
+def encoded(corpus: Text, rule: str = "auto") -> words.Encoded:
+    """An encoded corpus as it is, or documents cut into words."""
+    if isinstance(corpus, words.Encoded):
+        _check_rule(corpus, rule)
+        return corpus
+    return words.encode(corpus, rule)
+
+
+def as_sample(
+    given: Any, rule: str = "auto", cut: Callable[[Iterable[str], str], Sample] = words.encode
+) -> Sample:
+    """Documents ``cut`` into words. Anything else stays as it is, for the statistic to check.
 
     Strings that are mostly numerals are counts, as a CSV reader gives them. So a heading left among
-    them is an error, and does not turn them into documents. Documents are read once, in batches.
+    them is an error, and does not turn them into documents. A stream is read once.
     """
-    if isinstance(given, words.Encoded):
-        return given.counts()
-    if isinstance(given, str | bytes | Mapping) or hasattr(type(given), "columns"):
-        return given
-    try:
+    is_table = isinstance(given, Mapping) or hasattr(type(given), "columns")
+    if np.iterable(given) and not is_table and not isinstance(given, str | bytes):
         rest = iter(given)
-    except TypeError:  # the statistic says what it expected
-        return given
-    head = list(islice(rest, 100))
-    if 2 * sum(map(_is_text, head)) > len(head):
-        return words.count(chain(head, rest))
-    return given if hasattr(given, "__array__") else [*head, *rest]
+        head = list(islice(rest, 100))
+        if not isinstance(given, Sized):
+            given = chain(head, rest)
+        if 2 * sum(map(_is_text, head)) > len(head):
+            return cut(given, rule)
+        if not isinstance(given, Sized):
+            given = list(given)
+    _check_rule(given, rule)
+    return given
+
+
+def counted(given: Countable) -> Counts:
+    """Counts as they are, or the counts of documents under the default word rule."""
+    sample = as_sample(given, cut=words.count)
+    return sample.counts() if isinstance(sample, words.Encoded) else sample
