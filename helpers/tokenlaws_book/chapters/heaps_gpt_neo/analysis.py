@@ -27,7 +27,8 @@ def curves() -> pd.DataFrame:
     ``length`` is its number of words over that of the abstracts whose prompts it continues.
     """
     other = records.load("07_what_moves_heaps")
-    estimates = other["estimates"].query("rule == @RULE and arm in @BORROWED and tokens >= 64000")
+    estimates = other["estimates"].query("arm in @BORROWED and tokens >= 64000")
+    estimates = estimates[estimates.rule == RULE]
     totals = estimates.groupby(["text", "arm"]).tokens.max()
     lengths = totals["model"] / totals["human"]
     borrowed = estimates[estimates.text == "model"].join(lengths.rename("length"), on="arm")

@@ -26,7 +26,8 @@ ENTROPY_SIZE, ENTROPY_MARGIN = 64_000, 0.1
 
 def curves(run: Record, names: Sequence[str]) -> pd.DataFrame:
     """The estimates of some arms, and of the most originals that any has, as the arm ``human``."""
-    rows = run["estimates"].query("rule == @RULE and arm in @names")
+    rows = run["estimates"].query("arm in @names")
+    rows = rows[rows.rule == RULE]
     originals = rows[rows.text == "human"]
     largest = originals.sort_values("tokens", kind="stable").arm.iloc[-1]
     human = originals[originals.arm == largest].assign(arm="human")
@@ -60,7 +61,7 @@ def extra_fall(curve: pd.DataFrame) -> float:
 
 def human_sets(run: Record) -> pd.DataFrame:
     """Each set of abstracts at its full size, under the paper's cleaning, with the tests for H1."""
-    sets = run["human"].query("rule == @RULE").groupby("corpus")
+    sets = run["human"][run["human"].rule == RULE].groupby("corpus")
     table = sets.last()
     return table.assign(
         steady=sets[["tokens", "types"]].apply(extra_fall) <= FURTHEST_FALL,
@@ -126,9 +127,7 @@ def by_entropy(run: Record) -> pd.DataFrame:
 
     The ``baseline`` predicts from the temperature alone.
     """
-    written = run["estimates"].query(
-        "rule == @RULE and text == 'model' and tokens == @ENTROPY_SIZE"
-    )
+    written = curves(run, list(run["arms"].arm)).query("tokens == @ENTROPY_SIZE")
     table = run["entropies"].set_index("scored").drop(columns="arm").query("temperature > 0")
     table = table.join(written.set_index("arm")[["types", "types_margin"]]).rename_axis("arm")
     fitted = table.loc[TEMPERATURES]
