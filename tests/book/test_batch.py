@@ -1,6 +1,7 @@
 """Running chapters with papermill: where their settings come from, and the sweep example."""
 
-import inspect
+import ast
+import re
 import shutil
 import subprocess
 import sys
@@ -10,9 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tokenlaws import InputError, corpora
+from tokenlaws import InputError
 from tokenlaws_book import batch, experiments, lesson, paths, profiles, records
-from tokenlaws_book.released import notebook
 
 FIRST = "01_zipf_primer"
 
@@ -27,46 +27,39 @@ def papermill(folder, path, **parameters):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
-def test_a_typed_value_beats_the_profile_even_if_it_is_the_default():
-    assert settle(profile="colab", corpus=...)["corpus"] == "imdb"
-    found = settle(profile="colab", corpus="sotu", compare="[a, b]", rounds=...)
-    assert (found["corpus"], found["compare"], found["rounds"]) == ("sotu", ["a", "b"], 1000)
+def test_a_value_left_at_its_default_follows_the_profile_and_a_changed_one_does_not():
+    cell = profiles.installed(FIRST)["quick"] | {"profile": "colab", "column": None}
+    assert settle(**cell)["corpus"] == "imdb"
+    found = settle(**cell | {"corpus": "mine.txt", "seed": 7})
+    assert (found["corpus"], found["seed"]) == ("mine.txt", 7)
 
 
-def test_a_released_notebook_that_spells_out_its_defaults_still_follows_its_profile():
-    def settle(**namespace):
-        return notebook.start(FIRST, namespace).about["parameters"]
-
-    cell = {"profile": "colab", "corpus": "sotu", "rounds": 7}
-    assert [settle(**cell)[key] for key in ("corpus", "rounds")] == ["imdb", 7]
-    assert settle(**cell, In=['# Parameters\ncorpus = "sotu"'])["corpus"] == "sotu"
+def test_a_passed_value_beats_the_profile_even_if_it_is_the_default():
+    passed = ['# Parameters\ncorpus = "sotu"']
+    assert settle(profile="colab", corpus="sotu", In=passed)["corpus"] == "sotu"
 
 
-@pytest.mark.parametrize("start", [notebook.begin, notebook.start])
-def test_a_released_notebook_forgets_the_last_profile(start):
-    namespace = {"profile": "ci", "rounds": 7}
-    assert start(FIRST, namespace).about["parameters"]["limit"] == 1000
-    namespace["profile"] = "colab"
-    found = start(FIRST, namespace).about["parameters"]
-    assert (found["corpus"], found["limit"], found["rounds"]) == ("imdb", None, 7)
+def test_the_lesson_gets_the_profiles_corpus_and_every_reading_option_but_not_its_sizes(tmp_path):
+    (tmp_path / "mine.yaml").write_text("{corpus: mine.csv, column: body, limit: 7}")
+    namespace = profiles.installed(FIRST)["quick"] | {"profile": tmp_path / "mine.yaml"}
+    namespace |= {"column": None, "reading": '{"encoding": "cp1252"}', "sheet": "two"}
+    chapter = lesson.begin(FIRST, namespace)
+    assert namespace["reading"] == {"column": "body", "encoding": "cp1252", "sheet": "two"}
+    assert (namespace["corpus"], namespace["limit"] == 7) == ("mine.csv", False)
+    assert experiments.settings(FIRST, **chapter.given).limit == 7
 
 
-def test_a_lessons_own_names_are_never_taken_for_parameters():
-    namespace = {"profile": "ci", "seed": 5, "limit": ...}
-    assert lesson.begin(FIRST, namespace).given == {"profile": "ci", "seed": 5}
-    with pytest.raises(InputError, match="cell of parameters"):
-        lesson.begin(FIRST, namespace | {"limit": 3})
+def test_one_parameter_skips_the_experiment(monkeypatch):
+    monkeypatch.delattr(experiments, "run")
+    assert lesson.begin(FIRST, {"run_experiment": False}).run() is None
+    with pytest.raises(InputError, match="True or False"):
+        lesson.begin(FIRST, {"run_experiment": "no"})
 
 
 def test_a_lesson_follows_a_model_only_if_one_was_chosen():
     name = "07_what_moves_heaps"
     assert lesson.Chapter(name, {"profile": "ci"}).chosen("model", "typed") == "typed"
     assert lesson.Chapter(name, {"model": "mine/"}).chosen("model", "typed") == "mine/"
-
-
-def test_the_reading_options_and_their_defaults_are_the_librarys():
-    parameters = inspect.signature(corpora.load).parameters
-    assert vars(experiments.Reading()) == {key: parameters[key].default for key in corpora.READING}
 
 
 def test_a_number_with_an_exponent_is_a_number():
@@ -105,9 +98,9 @@ def test_an_edited_profile_takes_effect_in_jupyter(copy, monkeypatch, folder):
 
 def test_a_copy_takes_the_default_of_a_parameter_that_it_lacks(copy, monkeypatch):
     path = paths.profile(copy, FIRST)
-    path.write_text(path.read_text().replace("  rule: words\n", ""))
+    path.write_text(path.read_text().replace("  seed: 41\n", ""))
     monkeypatch.chdir(copy)
-    assert "rule" not in profiles.read(path)["quick"] and settle(profile="ci")["rule"] == "words"
+    assert "seed" not in profiles.read(path)["quick"] and settle(profile="ci")["seed"] == 0
 
 
 def test_an_edited_profile_takes_effect_in_papermill_from_any_folder(copy, tmp_path):
@@ -126,6 +119,16 @@ def test_papermill_leaves_the_tables_of_the_experiment_on_a_readers_own_file(
     left, direct = records.read(tmp_path / "out.ipynb"), experiments.run(FIRST, "ci", **given)
     assert "mine.csv" in left.label and left.tables.keys() == direct.tables.keys()
     assert left.numbers == pytest.approx(direct.numbers, rel=1e-6)
+    row = records.collect(tmp_path / "out.ipynb").iloc[0]
+    assert (row["corpus"], row["column"], row["profile"]) == (given["corpus"], "said", "ci")
+
+
+@pytest.mark.parametrize("script", paths.chapters(paths.sources()), ids=lambda path: path.stem)
+def test_a_lesson_reads_no_corpus_but_the_one_that_it_is_given(script):
+    code = ast.parse(script.read_text(encoding="utf-8"))
+    calls = [node for node in ast.walk(code) if isinstance(node, ast.Call)]
+    loads = [ast.unparse(call) for call in calls if ast.unparse(call.func).startswith("corpora.")]
+    assert loads and [c for c in loads if not re.search(r"\(corpus\b.*\*\*reading", c)] == []
 
 
 def test_a_kernel_takes_no_port(tmp_path):

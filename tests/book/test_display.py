@@ -1,107 +1,110 @@
 """What a reader of a notebook, and of the site, is shown."""
 
+import html
 import re
+from types import SimpleNamespace
 
+import altair as alt
 import pandas as pd
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
-from tokenlaws import corpora, figures
-from tokenlaws_book import exhibits, records
-from tokenlaws_book.released import notebook
+from tokenlaws import InputError, figures
+from tokenlaws_book import charts, display, exhibits, paths, records, text
+
+TEXT = """\
+Headings: {types: Words}
+
+## my-table
+Finding: It rises to {{ peak(run) | fixed }}.
+
+Dots are draws.
+
+Digits: 1
+
+Live: yes
+
+## line
+A <line>.
+
+Alt: A line that rises.
+
+## said
+The peak is **{{ peak(run) | fixed(1) }}**, or {{ 0.256 | percent }}.
+
+It has two paragraphs.
+
+## misspelt
+{{ paek(run) }}
+"""
 
 
 @pytest.fixture
-def live():
-    InteractiveShell.instance()
-    live = notebook.Chapter("toy", {"profile": "quick"})
-    live["t"] = pd.DataFrame({"x": [1, 2], "y": [111, 1]})
+def run(monkeypatch):
+    """The run of a toy chapter."""
+    module = SimpleNamespace(
+        peak=lambda run: run["t"].types.max(),
+        my_table=lambda run: run["t"],
+        line=lambda run: figures.lines(run["t"], "x", "types"),
+    )
+    monkeypatch.setattr(paths, "module", lambda *_: module)
+    monkeypatch.setattr(text, "of", lambda chapter: text.parse(chapter, TEXT))
     about = {"parameters": {"profile": "recorded"}, "corpora": {"big (copy)": ""}}
-    live.recorded = records.Record(about, tables={"t": live["t"] * 2})
-    yield live
-    InteractiveShell.clear_instance()
+    return records.Record(about, tables={"t": pd.DataFrame({"x": [0.25, 2], "types": [1, 1234]})})
 
 
-def shown(action):
+def cells(markup):
+    return re.findall(r"<t[hd]\b[^>]*>(.*?)<", markup.replace("&nbsp;", " "))
+
+
+def test_a_finding_stands_before_its_key_and_only_on_the_recorded_run(run):
+    stored, table = exhibits.render("toy", "my-table", run, recorded=True)
+    assert re.search("rises to 1,234.*Dots are draws.*Recorded run on big", html.unescape(stored))
+    assert cells(table) == ["x", "Words", "0.2", "1", "2.0", "1,234"] and 'id="my-table"' in stored
+    own, _ = exhibits.render("toy", "my-table", run, recorded=False)
+    assert "rises" not in own and "Dots are draws" in own
+    assert exhibits.live("toy") == ["my-table"]
+
+
+def test_a_passage_has_computed_numbers_and_no_caption(run):
+    expected = "The peak is **1,234.0**, or 26%.\n\nIt has two paragraphs."
+    assert exhibits.render("toy", "said", run, recorded=True) == ("", expected)
+
+
+def test_a_misspelt_name_is_an_error_and_not_a_gap(run):
+    with pytest.raises(InputError, match="Did you mean 'said'"):
+        exhibits.render("toy", "siad", run, recorded=True)
+    with pytest.raises(Exception, match="'paek' is undefined"):
+        exhibits.render("toy", "misspelt", run, recorded=True)
+
+
+def test_a_figure_is_a_png_with_alt_text(run):
+    InteractiveShell.instance()
     with capture_output() as captured:
-        action()
-    return captured.outputs
+        display.put(*exhibits.render("toy", "line", run, recorded=True))
+    InteractiveShell.clear_instance()
+    caption, figure = captured.outputs
+    assert "<line>" not in caption.data["text/html"]
+    assert figure.metadata["image/png"]["alt"] == "A line that rises."
 
 
-@pytest.mark.parametrize(("site", "front", "back"), [("", "111", "222"), ("1", "222", "111")])
-def test_a_notebook_leads_with_its_own_run_and_the_site_with_the_recorded(
-    live, monkeypatch, site, front, back
-):
-    monkeypatch.setenv("TOKENLAWS_SITE", site)
-    first, second = (o.data["text/html"] for o in shown(lambda: live.table("t", "m", name="a")))
-    assert front in first and 'id="a"' in first and "<details" not in first
-    assert back in second and "id=" not in second and second.startswith("<details")
-    assert ("Recorded run on big" in first) == bool(site)
-
-
-def test_a_figure_is_a_png_with_alt_text(live):
-    outputs = shown(
-        lambda: live.show(lambda run: figures.lines(run["t"], "x", "y"), "m", "A line.")
-    )
-    assert outputs[1].metadata["image/png"]["alt"] == "A line."
-    assert 'alt="A line."' in outputs[2].data["text/html"]
-
-
-def test_prose_on_the_recorded_run_is_marked_in_a_notebook(live):
-    own, stored = (
-        shown(lambda run=run: notebook.say("One.\n\nTwo.", run))[0].data["text/markdown"]
-        for run in (live, live.recorded)
-    )
-    assert own == "One.\n\nTwo." and "recorded run, not from yours" in stored
-    assert all(line.startswith(">") for line in stored.splitlines())
-
-
-def test_a_table_has_words_for_headings_and_whole_counts(live):
+def test_a_table_joins_margins_and_keeps_counts_whole():
     frame = pd.DataFrame({"types": [901.0], "types_margin": 52.128, "b": 0.5, "b_margin": 0.0126})
-    (output,) = shown(lambda: notebook.table(frame, "m", "s", headings={"types": "Words"}))
-    cells = re.findall(r"<t[hd]\b[^>]*>(.*?)<", output.data["text/html"].replace("&nbsp;", " "))
-    assert cells == ["Words", "b", "901 ± 52", "0.500 ± 0.013"]
+    assert cells(display.grid(frame, 3, {})) == ["types", "b", "901 ± 52", "0.500 ± 0.013"]
 
 
-def test_a_value_that_rounds_to_zero_has_no_sign(live):
+def test_a_value_that_rounds_to_zero_has_no_sign():
     frame = pd.DataFrame({"share": [-0.001, -0.01]})
-    (output,) = shown(lambda: notebook.table(frame, "m", "s", digits=2))
-    assert re.findall(r"<td\b[^>]*>(.*?)<", output.data["text/html"]) == ["0.00", "-0.01"]
+    assert cells(display.grid(frame, 2, {})) == ["share", "0.00", "-0.01"]
 
 
-def test_a_released_loading_cell_can_run_again(live):
-    def load(text):
-        InteractiveShell.instance().user_ns |= {
-            "live": live,
-            "docs": corpora.Corpus([text], "a", "a (file)", []),
-        }
-        InteractiveShell.instance().run_cell("live.uses(docs);", store_history=True).raise_error()
-
-    for _ in range(2):
-        load("one text")
-    assert live.label == "Live run on a (file)" and "t" in live.tables
-    load("another")
-    assert live.label == "Live run on a (file)" and not live.tables
-
-
-def test_a_released_notebook_shows_a_table_of_the_readers_own(live):
-    live["mine"] = pd.DataFrame({"x": [333]})
-    (output,) = shown(lambda: live.table("mine", "m"))
-    assert "333" in output.data["text/html"] and "Live run" in output.data["text/html"]
-
-
-def test_a_finding_stands_before_its_key_and_only_on_the_recorded_run(live):
-    shelf = exhibits.Exhibits()
-
-    @shelf.table("Dots are draws.", finding="It rises.")
-    def my_table(run):
-        return run["t"]
-
-    stored, own = (
-        shelf["my-table"].caption(*pair) for pair in ((live.recorded, True), (live, False))
-    )
-    assert (
-        re.search("It rises.*Dots are draws.*Recorded run on big", stored) and "my-table" in stored
-    )
-    assert "It rises" not in own and re.search("Dots are draws.*Live run", own)
+def test_a_chart_needs_no_network_and_keeps_a_users_text_as_text(browser, tmp_path):
+    word = "</script><img src=x onerror=alert(1)>"
+    chart = alt.Chart(pd.DataFrame({"word": [word]})).mark_text().encode(text="word")
+    (tmp_path / "chart.html").write_text(charts.markup(chart.to_dict()), encoding="utf-8")
+    page, requests = browser.new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "chart.html").as_uri())
+    assert page.locator("svg text").text_content() == word
+    assert requests == [page.url]
