@@ -5,16 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from tokenlaws.support import seeds
 from tokenlaws.support.errors import InputError, check_documents, check_integer
 
 __all__ = ["random_typing", "shuffle_characters"]
-
-
-def _generator(seed: int) -> np.random.Generator:
-    try:
-        return np.random.default_rng(seed)
-    except (TypeError, ValueError):
-        raise InputError(f"seed must be a whole number of at least 0, not {seed!r}.") from None
 
 
 def random_typing(characters: int, letters: int = 26, seed: int = 0) -> list[str]:
@@ -39,7 +33,7 @@ def random_typing(characters: int, letters: int = 26, seed: int = 0) -> list[str
     check_integer("characters", characters, 1, 1_000_000_000)
     check_integer("letters", letters, 1, 26)
     keys = np.frombuffer(f" {string.ascii_lowercase}".encode(), np.uint8)
-    pressed = _generator(seed).integers(letters + 1, size=characters, dtype=np.uint8)
+    pressed = seeds.generator(seed).integers(letters + 1, size=characters, dtype=np.uint8)
     text, docs, start = keys[pressed].tobytes().decode(), [], 0
     while start < characters:
         end = text.find(" ", start + 1000) + 1 or characters
@@ -70,6 +64,6 @@ def shuffle_characters(docs: Iterable[str], seed: int = 0) -> list[str]:
         if not isinstance(doc, str):
             raise InputError(f"A document must be a string, not {doc!r:.40}. Drop or convert it.")
     points = np.frombuffer("".join(docs).encode("utf-32-le", "surrogatepass"), np.uint32)
-    text = _generator(seed).permutation(points).tobytes().decode("utf-32-le", "surrogatepass")
+    text = seeds.generator(seed).permutation(points).tobytes().decode("utf-32-le", "surrogatepass")
     ends = np.cumsum([len(doc) for doc in docs])
     return [text[end - len(doc) : end] for doc, end in zip(docs, ends, strict=True)]

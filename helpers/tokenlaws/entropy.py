@@ -2,17 +2,15 @@
 
 Equation numbers are those of Berman and Stapleton (2026). Each statistic takes counts in any order,
 a frequency spectrum, documents, or the result of ``words.encode``. Documents are counted under the
-rule ``words``. Counts of zero are ignored.
+default word rule. Counts of zero are ignored.
 """
-
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import ndimage, special
 
-from tokenlaws.support.counts import ranked
+from tokenlaws.support.counts import Floats, ranked
 from tokenlaws.support.errors import InputError, check_choice, check_integer, check_number
 from tokenlaws.words.counting import Countable, counted
 
@@ -75,6 +73,11 @@ def renyi_efficiency(counts: Countable, order: float = RENYI_ORDER) -> float:
 
     Returns:
         A number from 0 to 1, where 1 means that all types are equally common.
+
+    Example:
+        >>> from tokenlaws import entropy
+        >>> round(entropy.renyi_efficiency([3, 2, 1, 1]), 4)
+        0.8265
     """
     check_number("order", order, 0, 50)
     values = ranked(counted(counts), least=2)
@@ -83,14 +86,14 @@ def renyi_efficiency(counts: Countable, order: float = RENYI_ORDER) -> float:
     return float(renyi / np.log(len(values)))
 
 
-def _sums(types: ArrayLike) -> tuple[Any, Any]:
+def _sums(types: ArrayLike) -> tuple[Floats, Floats]:
     """H_V = Σ 1/s and Σ ln(s)/s, for s from 1 to V."""
     last = np.asarray(types, np.int64) - 1
     ranks = np.arange(1, last.max() + 2)
     return np.cumsum(1 / ranks)[last], np.cumsum(np.log(ranks) / ranks)[last]
 
 
-def zipf_formula(share: ArrayLike, types: ArrayLike) -> NDArray[np.float64]:
+def zipf_formula(share: ArrayLike, types: ArrayLike) -> Floats:
     """Eq. 17 for arrays: c (Σ ln(s)/s - H_V ln c), with H_V = Σ 1/s, and s from 1 to V.
 
     Args:
@@ -99,6 +102,11 @@ def zipf_formula(share: ArrayLike, types: ArrayLike) -> NDArray[np.float64]:
 
     Returns:
         Nats per token.
+
+    Example:
+        >>> from tokenlaws import entropy
+        >>> entropy.zipf_formula(0.1, [1000, 10_000]).round(2).tolist()
+        [4.1, 6.49]
     """
     if np.asarray(types).dtype.kind not in "iu" or np.any(np.less(types, 1)):
         raise InputError("types must be whole numbers of at least 1.")
@@ -161,6 +169,11 @@ def exact_zipf(types: int) -> float:
 
     Returns:
         Nats per token.
+
+    Example:
+        >>> from tokenlaws import entropy
+        >>> round(entropy.exact_zipf(10_000), 2)
+        6.61
     """
     check_integer("types", types, 1, 100_000_000)
     harmonic, weighted = _sums(types)
@@ -175,9 +188,14 @@ def anchor_curve(counts: Countable, points: int = 300) -> pd.DataFrame:
         points: The most anchors to try.
 
     Returns:
-        ``rank``, ``prediction`` in nats, the implied ``mass``, and ``gradient``: the change in the
-        prediction's logarithm for each unit of ln(rank), after Gaussian smoothing over 0.2 such
-        units.
+        ``rank``, ``prediction`` in nats, the implied ``mass``, and ``gradient``. The gradient is
+        the change in the prediction's logarithm for each unit of ln(rank), after Gaussian
+        smoothing over 0.2 such units.
+
+    Example:
+        >>> from tokenlaws import entropy
+        >>> entropy.anchor_curve([60, 30, 20, 15]).prediction.round(2).tolist()
+        [1.24, 1.24, 1.24, 1.24]
     """
     check_integer("points", points, 10, 100_000)
     values = ranked(counted(counts), least=3)
@@ -206,6 +224,11 @@ def stable_range(counts: Countable, tolerance: float = 0.1) -> tuple[int, int, i
 
     Returns:
         The first rank, the last, and their geometric mean as an anchor.
+
+    Example:
+        >>> from tokenlaws import entropy
+        >>> entropy.stable_range([1 / rank for rank in range(1, 101)])
+        (1, 100, 10)
     """
     check_number("tolerance", tolerance, 0, 10)
     curve = anchor_curve(counts)

@@ -6,15 +6,13 @@ quick:
   compare: []
   rule: words
   rounds: 100
-  repeats: 10
   sizes: [250, 1000, 4000]
   draws: 3
-ci: {limit: 1000, rounds: 10, repeats: 2, sizes: [250], draws: 2}
+ci: {limit: 1000, rounds: 10, sizes: [250], draws: 2}
 recorded: &four
   corpus: imdb
   compare: [20newsgroups, ag_news, sms_spam]
   rounds: 1000
-  repeats: 30
   sizes: [250, 500, 1000, 2000, 5000, 10000, 25000]
   draws: 5
 colab: *four

@@ -1,5 +1,6 @@
 """Plots in one style. Each takes data and an optional ``ax``, and returns the axes."""
 
+import math
 from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
 from typing import Any
@@ -13,7 +14,6 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import EngFormatter, NullFormatter
 
 from tokenlaws import heaps, words, zipf
-from tokenlaws.figures._slider import depth_slider
 from tokenlaws.figures._style import LABELS, colours, plain, style
 from tokenlaws.support.counts import ranked
 from tokenlaws.support.errors import InputError, check_integer
@@ -21,7 +21,6 @@ from tokenlaws.words.counting import Countable, counted
 
 __all__ = [
     "colours",
-    "depth_slider",
     "forest",
     "growth",
     "lines",
@@ -43,12 +42,17 @@ def panels(count: int = 1, columns: int = 2, height: float = 3.2, **shared: Any)
 
     Returns:
         The axes, row by row.
+
+    Example:
+        >>> from tokenlaws import figures
+        >>> len(figures.panels(3))
+        3
     """
     check_integer("count", count, 1)
     check_integer("columns", columns, 1)
     count, columns = int(count), int(columns)
     columns = min(count, columns)
-    rows = -(-count // columns)
+    rows = math.ceil(count / columns)
     _, grid = plt.subplots(rows, columns, figsize=(7.4, rows * height + 0.3), **shared)
     axes = list(np.ravel(grid))
     for spare in axes[count:]:
@@ -113,7 +117,7 @@ def lines(
     return _finish(ax, x, y, log)
 
 
-def _named(data: Any, what: str) -> dict[Any, Any]:
+def _named(data: object, what: str) -> dict[Any, Any]:
     named = dict(data) if isinstance(data, Mapping) else {}
     if not named or any(np.isscalar(value) for value in named.values()):
         raise InputError(f"Expected a name for each line, as in {{'name': {what}}}.")
@@ -192,7 +196,7 @@ def growth(
 
     Args:
         curves: Tables from ``heaps.growth`` by name, or documents by name, which are cut by the
-            rule ``words``. Or one table of ``tokens``, ``types`` and the names.
+            default word rule. Or one table of ``tokens``, ``types`` and the names.
         fits: A ``heaps.Fit`` by name, or a table of them. ``{}`` draws no fit. The default fits
             each of the named curves.
         by: What the names are: their column in a table.
@@ -209,7 +213,10 @@ def growth(
         ['all new: β = 1.000']
     """
     if not isinstance(curves, pd.DataFrame):
-        tables = {name: _curve(text) for name, text in _named(curves, "curve").items()}
+        tables = {
+            name: text if isinstance(text, pd.DataFrame) else heaps.growth(text)
+            for name, text in _named(curves, "curve").items()
+        }
         if fits is None:
             fits = {name: heaps.fit(table) for name, table in tables.items()}
         curves = _stacked(tables, by)
@@ -225,12 +232,6 @@ def growth(
         ax.xaxis.set_major_formatter(EngFormatter(sep=""))
         ax.yaxis.set_major_formatter(EngFormatter(sep=""))
     return ax
-
-
-def _curve(text: pd.DataFrame | Iterable[str] | words.Encoded) -> pd.DataFrame:
-    if isinstance(text, pd.DataFrame):
-        return text
-    return heaps.growth(text, rule=None if isinstance(text, words.Encoded) else "words")
 
 
 def _check_columns(table: pd.DataFrame, needed: tuple[str, ...], what: str) -> None:
@@ -254,6 +255,13 @@ def forest(
 
     Returns:
         The axes.
+
+    Example:
+        >>> import pandas as pd
+        >>> from tokenlaws import figures
+        >>> table = pd.DataFrame({"text": ["a", "b"], "beta": [0.5, 0.6], "beta_margin": 0.02})
+        >>> figures.forest(table, "beta", "text").get_xlabel()
+        'Heaps exponent β'
     """
     ax = ax or panels(height=0.8 + 0.24 * len(table))[0]
     places = {label: place for place, label in enumerate(table[name].unique())}

@@ -22,7 +22,7 @@ _FIXED = {
 LABELS = {
     "rank": "Rank",
     "count": "Count (occurrences)",
-    "depth": "Depth (merges)",
+    "depth": "Number of merges",
     "tokens": "Text read (words)",
     "types": "Vocabulary (distinct words)",
     "singletons": "Singletons (words seen once)",
@@ -69,8 +69,8 @@ def style() -> None:
     sns.set_theme("notebook", "ticks", list(PALETTE), font_scale=0.9, rc=rc)
 
 
-def _fixed(name: Any) -> str | None:
-    place = _FIXED.get("shuffled" if str(name).startswith("shuffled") else name)
+def _fixed(name: object) -> str | None:
+    place = _FIXED.get("shuffled" if str(name).startswith("shuffled") else str(name))
     return None if place is None else PALETTE[place]
 
 
@@ -83,6 +83,11 @@ def colours(names: Iterable[Any], column: str | None = "depth") -> dict[Any, Any
 
     Returns:
         A matplotlib colour by name.
+
+    Example:
+        >>> from tokenlaws import figures
+        >>> figures.colours(["human", "mine"])
+        {'human': '#000000', 'mine': '#0072B2'}
     """
     chosen: dict[Any, Any] = dict.fromkeys(names)
     for name in chosen:
@@ -106,6 +111,11 @@ def plain(name: object, column: str | None = "depth") -> str:
 
     Returns:
         The text to give matplotlib.
+
+    Example:
+        >>> from tokenlaws import figures
+        >>> figures.plain(1000)
+        '1,000 merges'
     """
     if isinstance(name, Real):
         return f"{name:,} merges" if column == "depth" else f"{name:,}"

@@ -1,7 +1,7 @@
 """Fit Zipf's law, f(rank) ∝ rank^-exponent, by least squares and by maximum likelihood.
 
 Each fit takes counts in any order, a frequency spectrum, documents, or the result of
-``words.encode``. Documents are counted under the rule ``words``. Counts of zero are ignored.
+``words.encode``. Documents are counted under the default word rule. Counts of zero are ignored.
 """
 
 import sys
@@ -70,7 +70,9 @@ class MandelbrotFit:
 
 
 def rank_table(counts: Countable, points: int = 200) -> pd.DataFrame:
-    """The points of a rank-frequency plot, at ranks spaced evenly in their logarithm.
+    """The points of a rank-frequency plot, spaced evenly along its curve on logarithmic axes.
+
+    So a cliff, where the counts fall a long way within a few ranks, gets its share of the points.
 
     Args:
         counts: Counts, a frequency spectrum, or documents.
@@ -78,11 +80,18 @@ def rank_table(counts: Countable, points: int = 200) -> pd.DataFrame:
 
     Returns:
         ``rank`` and ``count``, from the commonest type to the rarest.
+
+    Example:
+        >>> from tokenlaws import zipf
+        >>> zipf.rank_table(["to be or not to be"])["count"].tolist()
+        [2.0, 2.0, 1.0, 1.0]
     """
     check_integer("points", points, 2)
     values = ranked(counted(counts))
-    ranks = np.unique(np.geomspace(1, len(values), points).round().astype(int))
-    return pd.DataFrame({"rank": ranks, "count": values[ranks - 1]})
+    # The distance along the curve: how far it has gone to the right, plus how far it has fallen.
+    along = np.log(np.arange(1, len(values) + 1) * values[0] / values)
+    kept = np.unique(np.searchsorted(along, np.linspace(0, along[-1], points)))
+    return pd.DataFrame({"rank": kept + 1, "count": values[kept]})
 
 
 def fit_ols(counts: Countable, ranks: tuple[int, int] | None = None) -> LineFit:
@@ -127,6 +136,12 @@ def fit_mandelbrot(counts: Countable) -> MandelbrotFit:
 
     Returns:
         The exponent and the shift.
+
+    Example:
+        >>> from tokenlaws import zipf
+        >>> fit = zipf.fit_mandelbrot([1000 / (rank + 3) for rank in range(1, 101)])
+        >>> round(fit.exponent, 2), round(fit.shift, 1)
+        (1.0, 3.0)
     """
     values = ranked(counted(counts), least=5)
     shares, ranks = values / values.sum(), np.arange(len(values))

@@ -1,7 +1,6 @@
 """The discrete power law P(x) = x^-alpha / ζ(alpha, xmin), after Clauset et al. (2009)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,7 +120,8 @@ def _distance(alpha: float, values: Floats, at_least: Floats, enough: float) -> 
 @kernel
 def _search(
     values: Floats, at_least: Floats, log_sums: Floats, candidates: int, step: float
-) -> Any:
+) -> tuple[float, float, float, float]:
+    """alpha, xmin, KS distance and tail size of the tail that is nearest to its own fit."""
     best = (0.0, 0.0, np.inf, 0.0)
     for i in range(candidates):
         alpha = _solve(values[i], log_sums[i] / at_least[i])
@@ -134,7 +134,7 @@ def _search(
 
 
 def _fit(
-    values: Floats, weights: Any, xmin: int | None = None, step: float = 0
+    values: Floats, weights: np.ndarray, xmin: int | None = None, step: float = 0
 ) -> tuple[float, int, float, int]:
     """alpha, xmin, KS distance and tail size, from rising distinct values and their numbers."""
     if xmin is not None:
@@ -202,11 +202,17 @@ def sample_power_law(alpha: float, size: int, xmin: int = 1, seed: int = 0) -> N
 
     Returns:
         The counts, in no order. Those above 10^15 are cut to that.
+
+    Example:
+        >>> from tokenlaws import zipf
+        >>> counts = zipf.sample_power_law(alpha=2, size=100_000)
+        >>> print(f"{(counts == 1).mean():.1f}")  # the law gives 6 / π²
+        0.6
     """
     check_number("alpha", alpha, *ALPHA_RANGE)
     check_integer("size", size, 1)
     check_integer("xmin", xmin, 1, 10**12)
-    return _draw(alpha, int(xmin), size, np.random.default_rng(seed)).astype(np.int64)
+    return _draw(alpha, int(xmin), size, seeds.generator(seed)).astype(np.int64)
 
 
 def bootstrap_power_law(
@@ -225,6 +231,13 @@ def bootstrap_power_law(
 
     Returns:
         The test's p-value, and the interval.
+
+    Example:
+        >>> from tokenlaws import zipf
+        >>> counts = zipf.sample_power_law(alpha=2, size=2000)
+        >>> low, high = zipf.bootstrap_power_law(counts, rounds=50).interval
+        >>> low < 2 < high
+        True
     """
     check_number("step", step, 0, 0.5)
     check_integer("rounds", rounds, 1)

@@ -1,7 +1,7 @@
 """Corpus size as an axis: repeated random draws of documents, and the spread between them."""
 
+import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,10 @@ from scipy import stats
 
 from tokenlaws import corpora
 from tokenlaws.support.errors import InputError, check_integer
+from tokenlaws_book.experiments import Results, Settings
 
-HELD_OUT = "held-out "
+WORD_RULES = ("words", "letters", "whitespace", "delete_punctuation")
+"""The ways of cutting words that are tried at every size, since the BPE paper names none."""
 
 
 def draw(docs: Sequence[str], size: int, draws: int, seed: int) -> list[list[str]]:
@@ -22,9 +24,13 @@ def draw(docs: Sequence[str], size: int, draws: int, seed: int) -> list[list[str
     check_integer("draws", draws, 1)
     if size >= len(docs):
         return [list(docs)]
-    chance, each = np.random.default_rng([seed, size]), len(docs) // size
-    rounds = [chance.permutation(len(docs))[: each * size] for _ in range(-(-draws // each))]
-    return [[docs[i] for i in row] for row in np.reshape(rounds, (-1, size))[:draws]]
+    generator = np.random.default_rng([seed, size])
+    per_shuffle = len(docs) // size
+    shuffles = [
+        generator.permutation(len(docs))[: per_shuffle * size]
+        for _ in range(math.ceil(draws / per_shuffle))
+    ]
+    return [[docs[i] for i in row] for row in np.reshape(shuffles, (-1, size))[:draws]]
 
 
 def ladder(
@@ -38,19 +44,27 @@ def ladder(
             yield {"documents": size, "draw": number}, subset
 
 
-def held_out(source: str, limit: int | None, seed: int, **reading: Any) -> corpora.Corpus | None:
-    """The source's test split, named apart from the whole corpus, or None if it has none.
+def held_out(results: Results, settings: Settings) -> corpora.Corpus | None:
+    """The corpus's test split, noted in the results under a name of its own.
 
-    ``reading`` goes to ``corpora.load``. Where it asks for one split, no other is opened.
+    None if the corpus has no test split, or if the settings ask for one split alone.
     """
-    if reading.pop("split", None) is not None:
+    if "split" in settings.reading:
         return None
     try:
-        docs = corpora.load(source, limit, seed, split="test", **reading)
+        docs = corpora.load(
+            settings.corpus, settings.limit, settings.seed, split="test", **settings.reading
+        )
     except InputError:
         return None
-    docs.name, docs.label = HELD_OUT + docs.name, HELD_OUT + docs.label
-    return docs
+    docs.name = f"held-out {docs.name}"
+    docs.label = f"held-out {docs.label}"
+    return results.uses(docs)
+
+
+def whole(sizes: pd.DataFrame) -> pd.DataFrame:
+    """The rows of a ladder that describe the whole corpus, indexed by ``rule``."""
+    return sizes[sizes.documents == sizes.documents.max()].set_index("rule")
 
 
 def margin(values: pd.Series) -> float:

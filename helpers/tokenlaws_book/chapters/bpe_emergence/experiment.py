@@ -1,23 +1,21 @@
-"""Chapter 3: paper B's Figs. 3 to 5 on fresh draws, and then with other sizes, rules and texts."""
+"""The BPE paper's Figs. 3 to 5 on fresh draws, and then with other sizes, rules and texts."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os.path import expandvars
 
-import numpy as np
 import pandas as pd
 
-from tokenlaws import bpe, corpora, entropy, zipf
-from tokenlaws.support.errors import as_list, check_integer
+from tokenlaws import bpe, controls, corpora, entropy, zipf
+from tokenlaws.support.errors import check_integer
 from tokenlaws.support.tables import thin
 from tokenlaws_book import experiments
-from tokenlaws_book.chapters.bpe_emergence import emergence, schemes
-from tokenlaws_book.experiments import Results
-from tokenlaws_book.shared import reading, subsets
+from tokenlaws_book.chapters.bpe_emergence import schemes
+from tokenlaws_book.shared import subsets, targets
 from tokenlaws_book.shared.boundaries import ACROSS, BOUNDARIES, WITHIN
 
-Text = Sequence[str]
-_POINTS = 90  # of a rank-frequency curve
+SENTENCE = "It is one of the most unforgettable films that I have ever seen."
+"""A sentence of our own, which the slider cuts into tokens."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,105 +23,129 @@ class Settings(experiments.Settings):
     """The notebook's cell of parameters says what each is."""
 
     merges: int
-    books: list[str]
     subset: int
     sizes: list[int]
     draws: int
-    scheme_depths: list[int]
 
     def __post_init__(self) -> None:
         check_integer("merges", self.merges, 10, bpe.MAX_MERGES)
-        for depth in as_list("scheme_depths", self.scheme_depths):
-            check_integer("a depth in scheme_depths", depth, 1)
 
 
-def run(settings: Settings) -> Results:
-    """Reproduce the paper on subsets, and then vary one thing at a time."""
-    results, source = Results(), (settings.corpus, settings.limit, settings.seed)
-    docs = results.uses(corpora.load(*source, **settings.reading))
-    held_out = subsets.held_out(*source, **settings.reading)
-    pool = results.uses(held_out) if held_out else docs
-    books = [results.uses(corpora.load(expandvars(p), unit="paragraph")) for p in settings.books]
-    fresh = subsets.draw(pool, settings.subset, settings.draws, settings.seed)
-    depths = emergence.grid(min(settings.merges, reading.DEPTH))
-
-    results["subset"] = pd.concat(
-        emergence.measure(text, "classic", depths).assign(draw=number)
-        for number, text in enumerate(fresh)
-    )
-    results["subset_ranks"] = _four_depths(bpe.train(fresh[0], depths[-1], "classic"))
-    results["sizes"] = pd.concat(
-        emergence.measure(text, boundary, depths[-1:]).assign(rule=name, **place)
-        for place, text in subsets.ladder(docs, settings.sizes, settings.draws, settings.seed)
-        for name, boundary in BOUNDARIES.items()
-    )
-    paths = _whole_corpus(results, docs, settings.merges)
-    results["schemes"] = _schemes(fresh, settings)
-    results["flows"] = _flows({docs.name: paths[ACROSS]}, docs, books, settings)
-    results.numbers = dict(paths[ACROSS].iloc[-1], word_exponent=paths[WITHIN].exponent.iloc[-1])
-    return results
+def grid(deepest: int) -> list[int]:
+    """Depth 0, five depths in each decade from 10 on, and the deepest."""
+    rounded = (digit * 10**power for power in range(1, 7) for digit in (1, 2, 3, 5, 7))
+    return [0, *(depth for depth in rounded if depth < deepest), deepest]
 
 
-def _four_depths(run: bpe.Run) -> pd.DataFrame:
-    depths = sorted({min(depth, run.depth) for depth in (0, 100, 1000, reading.DEPTH)})
-    return pd.concat(zipf.rank_table(run.counts(d), _POINTS).assign(depth=d) for d in depths)
+def measure(docs: Sequence[str], boundary: str, depths: Sequence[int]) -> pd.DataFrame:
+    """Train BPE, and take the paper's measurements at each ``depth``, or where the pairs ran out.
+
+    The columns are the size of the ``alphabet``, the ``types`` in use, those of ``zipf.LineFit``,
+    the ``entropy``, and ``eq17`` from the stable range with its relative ``error`` and its implied
+    ``mass``. ``middle_error`` is the error from the middle rank.
+    """
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The pairs ran out")  # the column depth says so
+        trained = bpe.train(docs, max(depths), boundary)
+    rows = []
+    for depth in sorted({min(depth, trained.depth) for depth in depths}):
+        counts = trained.counts(depth).to_numpy()
+        measured = entropy.shannon(counts)
+        _, _, anchor = entropy.stable_range(counts)
+        eq17 = entropy.zipf_prediction(counts, anchor)
+        rows.append(
+            {
+                "depth": depth,
+                "alphabet": len(trained.vocabulary) - trained.depth,
+                "types": len(counts),
+                **vars(zipf.fit_ols(counts)),
+                "entropy": measured,
+                "eq17": eq17,
+                "error": eq17 / measured - 1,
+                "mass": entropy.implied_mass(counts, anchor),
+                "middle_error": entropy.zipf_prediction(counts) / measured - 1,
+            }
+        )
+    return pd.DataFrame(rows)
 
 
-def _whole_corpus(results: Results, docs: Text, merges: int) -> dict[str, pd.DataFrame]:
-    """Keep the tables of each rule on all the text, and return each rule's full trajectory."""
-    runs = {name: bpe.train(docs, merges, BOUNDARIES[name]) for name in reversed(BOUNDARIES)}
-    paths = {name: run.trajectory() for name, run in runs.items()}
-    depths = emergence.grid(min(run.depth for run in runs.values()))
-    cuts = [({"rule": n, "depth": d}, run.counts(d)) for n, run in runs.items() for d in depths]
-
-    results["fits"] = pd.DataFrame(at | vars(zipf.fit_ols(counts)) for at, counts in cuts)
-    results["ranks"] = pd.concat(zipf.rank_table(c, _POINTS).assign(**at) for at, c in cuts)
-    results["parts"] = pd.DataFrame(at | fit for at, c in cuts for fit in emergence.parts(c))
-    results["anchors"] = pd.DataFrame(at | _entropies(counts) for at, counts in cuts)
-    results["tokens"] = emergence.newest(runs[ACROSS], depths)
-    results["landmarks"] = pd.DataFrame(
-        {"rule": name, **emergence.landmarks(path, depths)} for name, path in paths.items()
-    )
-    results["trajectory"] = pd.concat(
-        path.join(emergence.margins(docs, merges, BOUNDARIES[name]))
-        .loc[thin(path, 300).index.union(depths)]
-        .assign(rule=name)
-        for name, path in paths.items()
-    )
-    return paths
+def control_cases(docs: Sequence[str], depth: int, seed: int) -> pd.DataFrame:
+    """BPE on the text and on two texts with no language in them, and two other schemes."""
+    texts = {
+        "BPE": docs,
+        "shuffled characters, BPE": controls.shuffle_characters(docs, seed),
+        "random typing, BPE": controls.random_typing(sum(map(len, docs)), seed=seed),
+    }
+    cases = {case: measure(text, "classic", [depth]).iloc[0] for case, text in texts.items()}
+    for scheme in schemes.SCHEMES:
+        fit = zipf.fit_ols(schemes.counts(docs, scheme, depth))
+        cases[scheme] = {"depth": depth, "types": fit.last, **vars(fit)}
+    rows = pd.DataFrame({"case": case, **row} for case, row in cases.items())
+    return rows[["case", "depth", "types", "exponent", "r_squared"]]
 
 
-def _entropies(counts: pd.Series) -> dict[str, float]:
+def landmarks(trajectory: pd.DataFrame) -> dict[str, float]:
+    """Where the exponent first reaches 1, and how many single merges lower the entropy."""
+    steps = trajectory.entropy.diff().dropna()
     return {
-        "measured": entropy.shannon(counts),
-        "Eq. 17, middle rank": entropy.zipf_prediction(counts),
-        "Eq. 17, stable range": entropy.zipf_prediction(counts, entropy.stable_range(counts)[2]),
-        "exact Zipf": entropy.exact_zipf(len(counts)),
-        "ceiling": np.log(len(counts)),
+        "crossing": trajectory.depth[trajectory.exponent <= 1].min(),
+        "falls": (steps < 0).sum(),
+        "largest_fall": max(0, -steps.min()),
+        "merges": len(steps),
     }
 
 
-def _schemes(fresh: Sequence[Text], settings: Settings) -> pd.DataFrame:
-    """On each draw: BPE, the other schemes, and BPE on texts with no language in them."""
-    added, cases = sorted({min(depth, settings.merges) for depth in settings.scheme_depths}), []
-    for number, text in enumerate(fresh):
-        found = {"BPE": emergence.measure(text, "classic", added)}
-        found |= {scheme: schemes.measure(text, scheme, added) for scheme in schemes.SCHEMES}
-        for name, null in schemes.null_texts(text, settings.seed + number).items():
-            found[f"{name}, BPE"] = emergence.measure(null, "classic", added)
-        cases += [rows.assign(case=name, draw=number) for name, rows in found.items()]
-    return pd.concat(cases)[["case", "draw", "depth", "types", "exponent", "r_squared"]]
+def keep_snapshots(results: experiments.Results, trained: bpe.Run) -> None:
+    """Keep the rank plot, its fitted line and the tokens of ``SENTENCE`` at each depth."""
+    ranks, fits, tokens = [], [], []
+    for depth in grid(trained.depth):
+        counts = trained.counts(depth)
+        ranks.append(zipf.rank_table(counts, 150).assign(depth=depth))
+        fits.append({"depth": depth, **vars(zipf.fit_ols(counts))})
+        # By offsets, because a character that the corpus lacks has no token of its own.
+        offsets = trained.to_tokenizer(depth).encode(SENTENCE).offsets
+        tokens += [{"depth": depth, "token": SENTENCE[start:end]} for start, end in offsets]
+    results["ranks"] = pd.concat(ranks)
+    results["fits"] = pd.DataFrame(fits)
+    results["sentence"] = pd.DataFrame(tokens)
 
 
-def _flows(
-    known: dict[str, pd.DataFrame], docs: Text, books: list[corpora.Corpus], settings: Settings
-) -> pd.DataFrame:
-    """The exponent across spaces: the ``known`` trajectory, then null texts, then each book."""
-    novels = {book.name.removesuffix(".txt"): book for book in books}
-    texts = schemes.null_texts(docs, settings.seed) | novels
-    paths = known | {name: bpe.train(t, settings.merges).trajectory() for name, t in texts.items()}
-    flows = []
-    for name, path in paths.items():
-        kept = thin(path).index.union([min(reading.DEPTH, len(path) - 1)])
-        flows.append(path.loc[kept].assign(start=name, book=name in novels))
-    return pd.concat(flows)[["start", "book", "depth", "exponent", "r_squared"]]
+def run(settings: Settings) -> experiments.Results:
+    """Reproduce the paper on subsets, and then vary one thing at a time."""
+    results = experiments.Results()
+    seed = settings.seed
+    docs = results.uses(corpora.load(settings.corpus, settings.limit, seed, **settings.reading))
+    pool = subsets.held_out(results, settings) or docs
+    fresh = subsets.draw(pool, settings.subset, settings.draws, seed)
+    depth = min(settings.merges, targets.DEPTH)
+    results["subset"] = pd.concat(
+        measure(text, "classic", grid(depth)).assign(draw=number)
+        for number, text in enumerate(fresh)
+    )
+    results["schemes"] = pd.concat(
+        control_cases(text, depth, seed + number).assign(draw=number)
+        for number, text in enumerate(fresh)
+    )
+    results["sizes"] = pd.concat(
+        measure(text, boundary, [depth]).assign(rule=rule, **place)
+        for place, text in subsets.ladder(docs, settings.sizes, settings.draws, seed)
+        for rule, boundary in BOUNDARIES.items()
+    )
+
+    trained = {rule: bpe.train(docs, settings.merges, name) for rule, name in BOUNDARIES.items()}
+    keep_snapshots(results, trained[ACROSS])
+    paths = {rule: each.trajectory() for rule, each in trained.items()}
+    results["landmarks"] = pd.DataFrame(
+        {"rule": rule, **landmarks(path)} for rule, path in paths.items()
+    )
+    results["trajectory"] = pd.concat(
+        path.loc[thin(path, 300).index.union(grid(len(path) - 1))].assign(rule=rule)
+        for rule, path in paths.items()
+    )
+    results.numbers = {
+        "documents": len(docs),
+        "boundary": "none",
+        **paths[ACROSS].iloc[-1],
+        "word_exponent": paths[WITHIN].exponent.iloc[-1],  # with boundary="word"
+    }
+    return results

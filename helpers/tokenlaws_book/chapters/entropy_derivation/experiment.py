@@ -1,21 +1,23 @@
-"""Chapter 2: Eq. 17 against the measured entropy, by anchor, size, word rule and cleaning."""
+"""Eq. 17 of the BPE paper against the measured entropy, by anchor, size and word rule."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from tokenlaws import corpora, entropy, words
+from tokenlaws import corpora, entropy, uncertainty, words, zipf
 from tokenlaws_book import experiments
-from tokenlaws_book.chapters.entropy_derivation import derivation, zipf_entropy
-from tokenlaws_book.shared import subsets, word_counts
+from tokenlaws_book.chapters.entropy_derivation import derivation
+from tokenlaws_book.shared import subsets
 
-SIMULATED_TYPES = 50_000
+STABLE_RANKS = (100, 2000)  # where the paper finds its Fig. 2 flat
+SLIDER_RANKS = range(20, 3001, 20)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(experiments.Settings):
+    """The notebook's cell of parameters says what each is."""
+
     compare: list[str]
     rule: str
     anchor: int
@@ -26,106 +28,99 @@ class Settings(experiments.Settings):
 
 
 def assess(counts: pd.Series, anchor: int) -> dict[str, float]:
-    """The entropy, beside Eq. 17 at the anchor and in the middle of the stable range."""
+    """The ``measured`` entropy, and Eq. 17 at the anchor with its relative ``error``.
+
+    ``normalised`` is the entropy of exact Zipf counts, and ``first`` and ``last`` bound the stable
+    range. Over the paper's own stable ranks, ``typical`` is the root mean square of the error.
+    """
     rank = min(anchor, len(counts))
-    first, last, centre = entropy.stable_range(counts)
+    measured = entropy.shannon(counts)
+    eq17 = entropy.zipf_prediction(counts, rank)
+    first, last, _ = entropy.stable_range(counts)
+    curve = entropy.anchor_curve(counts)
+    errors = curve.prediction[curve["rank"].between(*STABLE_RANKS)] / measured - 1
     return {
-        "measured": entropy.shannon(counts),
-        "eq17": entropy.zipf_prediction(counts, rank),
+        "measured": measured,
+        "eq17": eq17,
+        "error": eq17 / measured - 1,
         "mass": entropy.implied_mass(counts, rank),
         "normalised": entropy.exact_zipf(len(counts)),
         "first": first,
         "last": last,
-        "eq17_stable": entropy.zipf_prediction(counts, centre),
+        "typical": errors.pow(2).mean() ** 0.5,
+        "worst": errors.abs().max(),
     }
 
 
-def reproduction(docs: Sequence[str], settings: Settings) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The paper's Fig. 2 on random subsets: a row for each, and its error at each anchor."""
-    fresh = subsets.draw(docs, settings.subset, settings.draws, settings.seed)
-    drawn = [words.count(subset, settings.subset_rule) for subset in fresh]
-    rows = (
-        assess(counts, settings.anchor) | zipf_entropy.middle_errors(counts) for counts in drawn
-    )
-    return pd.DataFrame(rows), pd.concat(
-        zipf_entropy.error_curve(counts, 120).assign(draw=f"draw {number}")
-        for number, counts in enumerate(drawn, start=1)
-    )
+def with_margins(text: words.Encoded, anchor: int, seed: int) -> dict[str, float]:
+    """As :func:`assess`, with 95% margins on the entropy and on Eq. 17."""
+
+    def both(counts: np.ndarray) -> tuple[float, float]:
+        rank = min(anchor, int(np.count_nonzero(counts)))
+        return entropy.shannon(counts), entropy.zipf_prediction(counts, rank)
+
+    measured, eq17 = uncertainty.margin(text, both, seed=seed)
+    return assess(text.counts(), anchor) | {"measured_margin": measured, "eq17_margin": eq17}
 
 
-def by_size(docs: Sequence[str], settings: Settings) -> pd.DataFrame:
-    """Each random subset, under each word rule."""
-    rows = []
-    for place, subset in subsets.ladder(docs, settings.sizes, settings.draws, settings.seed):
-        for rule in word_counts.RULES:
-            counts = words.count(subset, rule)
-            found = assess(counts, settings.anchor) | zipf_entropy.middle_errors(counts)
-            rows.append({"rule": rule, **place, **found})
-    return pd.DataFrame(rows)
-
-
-def whole(encoded: Mapping[str, words.Encoded], anchor: int, seed: int) -> pd.DataFrame:
-    """Each corpus whole, with margins."""
+def by_anchor(counts: pd.Series) -> pd.DataFrame:
+    """The ``count`` and Eq. 17's ``prediction`` along the rank plot, and at the slider's ranks."""
+    ranks = np.union1d(zipf.rank_table(counts, 100)["rank"], SLIDER_RANKS)
+    ranks = ranks[ranks <= len(counts)]
+    at_ranks = counts.to_numpy()[ranks - 1]
     return pd.DataFrame(
-        {"corpus": name} | assess(text.counts(), anchor) | zipf_entropy.margins(text, anchor, seed)
-        for name, text in encoded.items()
-    )
-
-
-def by_cleaning(docs: corpora.Corpus, anchor: int) -> pd.DataFrame:
-    """Each version of the text, under each word rule."""
-    return pd.DataFrame(
-        {"text": version, "rule": rule, **assess(words.count(text, rule), anchor)}
-        for version, text in zipf_entropy.versions(docs.name, docs).items()
-        for rule in word_counts.RULES
+        {
+            "rank": ranks,
+            "count": at_ranks,
+            "prediction": entropy.zipf_formula(ranks * at_ranks / counts.sum(), len(counts)),
+            "measured": entropy.shannon(counts),
+        }
     )
 
 
 def trimmed(counts: pd.Series, anchor: int) -> pd.DataFrame:
     """Eq. 17 without the words that are seen fewer than ``least_count`` times."""
     rows = []
-    for least in (1, 2, 5, 10, 20, 50, 100):
-        if len(kept := counts[counts >= least]) > 1:
-            rank = min(anchor, len(kept))
-            measured, eq17 = entropy.shannon(kept), entropy.zipf_prediction(kept, rank)
-            mass = entropy.implied_mass(kept, rank)
-            rows.append((least, len(kept), measured, eq17, eq17 / measured - 1, mass))
-    return pd.DataFrame(rows, columns=["least_count", "types", "measured", "eq17", "error", "mass"])
-
-
-def bias(seed: int) -> pd.DataFrame:
-    """Both estimates of an exact Zipf distribution's entropy, from ten samples of each size."""
-    chance, law = np.random.default_rng(seed), 1 / np.arange(1, SIMULATED_TYPES + 1)
-    return pd.DataFrame(
-        {"tokens": size, "estimator": how, "entropy": entropy.shannon(sample, how)}
-        for size in np.geomspace(1e3, 1e7, 9).astype(int)
-        for sample in chance.multinomial(size, law / law.sum(), size=10)
-        for how in ("plugin", "chao")
-    )
+    for least in (1, 5, 20, 100):
+        kept = counts[counts >= least]
+        if len(kept) >= 3:
+            rows.append({"least_count": least, "types": len(kept), **assess(kept, anchor)})
+    return pd.DataFrame(rows)
 
 
 def run(settings: Settings) -> experiments.Results:
     """Check the algebra, reproduce the paper's test of it, and find that test's limits."""
-    results, limit, seed = experiments.Results(), settings.limit, settings.seed
-    first = results.uses(corpora.load(settings.corpus, limit, seed, **settings.reading))
-    texts = [first, *(results.uses(corpora.load(name, limit, seed)) for name in settings.compare)]
-    held_out = subsets.held_out(settings.corpus, limit, seed, **settings.reading)
-    fresh = results.uses(held_out) if held_out else first
-    results["subset"], results["subset_anchors"] = reproduction(fresh, settings)
-    results["sizes"] = by_size(first, settings)
+    results = experiments.Results()
+    seed, anchor = settings.seed, settings.anchor
+    first = corpora.load(settings.corpus, settings.limit, seed, **settings.reading)
+    others = [corpora.load(name, settings.limit, seed) for name in settings.compare]
+    texts = [results.uses(docs) for docs in (first, *others)]
+    pool = subsets.held_out(results, settings) or first
+    fresh = subsets.draw(pool, settings.subset, settings.draws, seed)
 
-    encoded = {docs.name: words.encode(docs, settings.rule, min_words=1) for docs in texts}
-    results["summary"] = whole(encoded, settings.anchor, seed)
-    results["anchors"] = pd.concat(
-        zipf_entropy.error_curve(text.counts()).assign(corpus=name)
-        for name, text in encoded.items()
+    results["subset"] = pd.DataFrame(
+        assess(words.count(docs, settings.subset_rule), anchor) for docs in fresh
     )
-    results["rules"] = by_cleaning(first, settings.anchor)
-    results["trimmed"] = trimmed(encoded[first.name].counts(), settings.anchor)
-    results["bias"] = bias(seed)
+    by_size = {len(docs): docs for docs in (fresh[0], first)}
+    results["by_anchor"] = pd.concat(
+        by_anchor(words.count(docs, settings.subset_rule)).assign(documents=size)
+        for size, docs in by_size.items()
+    )
+    results["sizes"] = pd.DataFrame(
+        {"rule": rule, **place, **assess(words.count(subset, rule), anchor)}
+        for place, subset in subsets.ladder(first, settings.sizes, settings.draws, seed)
+        for rule in subsets.WORD_RULES
+    )
+    results["summary"] = pd.DataFrame(
+        {"corpus": docs.name, **with_margins(words.encode(docs, settings.rule), anchor, seed)}
+        for docs in texts
+    )
+    results["trimmed"] = trimmed(words.count(first, settings.rule), anchor)
     results.numbers = {
-        "equations_checked": int((derivation.steps().difference == "0").sum()),
+        "equations_checked": list(derivation.differences().values()).count(0),
+        "false_steps_accepted": derivation.false_differences().count(0),
         "identity_error": derivation.identity_error(),
+        "documents": len(first),
         **results["summary"].drop(columns="corpus").iloc[0],
     }
     return results
