@@ -1,7 +1,4 @@
-"""Colours, labels and the slider."""
-
-import json
-import re
+"""Colours and labels."""
 
 import pandas as pd
 import pytest
@@ -30,10 +27,3 @@ def test_a_label_in_any_script_is_drawn_without_boxes():
     figures.style()
     rows = pd.DataFrame({"x": 1, "y": 1, "corpus": ["红楼梦", "ภาษา", "\U0010fffd $a^$"]})
     figures.lines(rows, "x", "y", "corpus").figure.canvas.draw()
-
-
-def test_slider_tokens_cannot_end_the_script():
-    ranks = pd.DataFrame({"depth": [0], "rank": [1], "count": [1]})
-    page = figures.depth_slider(ranks, ranks[["depth"]], ranks.assign(token="</script><!--"))
-    assert page.count("</script>") == 1 and "<!--" not in page
-    assert json.loads(re.search(r"frames = (.*);", page)[1])[0]["tokens"] == ["</script><!--"]

@@ -37,11 +37,11 @@ def test_documents_counts_and_tables_give_one_rank_plot():
 
 
 def test_documents_curves_and_tables_give_one_growth_plot():
-    curve = heaps.growth(DOCS, rule="words")
+    curve = heaps.growth(DOCS)
     fits = pd.DataFrame([heaps.fit(curve)]).assign(text="a")
     expected = drawn(figures.growth(curve.assign(text="a"), fits, "text"))
     assert len(expected[1]) == 2
-    for given in (curve, iter(DOCS), words.encode(DOCS, "words", 1)):
+    for given in (curve, iter(DOCS), words.encode(DOCS)):
         assert drawn(figures.growth({"a": given})) == expected
 
 

@@ -136,3 +136,11 @@ def test_a_grid_fit_is_the_likeliest_point_of_the_grid(seed):
     sample, grid = zipf.sample_power_law(1.6 + seed / 7, 500, 2, seed), np.arange(1.25, 6, 0.25)
     loss = grid * np.log(sample).mean() + np.log(special.zeta(grid, 2))
     assert zipf.fit_power_law(sample, 2, step=0.25).alpha == pytest.approx(grid[loss.argmin()])
+
+
+def test_a_thinned_rank_plot_keeps_its_ends_and_its_cliff():
+    counts = np.append(1e8 / np.arange(1, 10_001), np.geomspace(1e4, 1, 100))
+    table = zipf.rank_table(counts, 100)
+    assert len(table) <= 100 and table["rank"].iloc[[0, 1, -1]].tolist() == [1, 2, 10_100]
+    assert (table["count"] == counts[table["rank"] - 1]).all()
+    assert (table["rank"] > 10_000).sum() > 25  # the cliff is a third of the curve's length

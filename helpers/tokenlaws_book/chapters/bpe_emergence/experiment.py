@@ -14,7 +14,7 @@ from tokenlaws_book.chapters.bpe_emergence import schemes
 from tokenlaws_book.shared import subsets, targets
 from tokenlaws_book.shared.boundaries import ACROSS, BOUNDARIES, WITHIN
 
-SENTENCE = "It is one of the most unforgettable films that I have ever seen."
+SENTENCE = "It is one of the most enjoyable films that I have ever watched."
 """A sentence of our own, which the slider cuts into tokens."""
 
 

@@ -89,7 +89,7 @@ def slider(run: Record) -> alt.VConcatChart:
     step = alt.param(name="merge_step", value=last * 2 // 3, bind=control)
     chosen = alt.Chart(steps).transform_filter(alt.datum.step == step)
 
-    title = chosen.mark_text(fontSize=14, fontWeight="bold").encode(text="title:N")
+    title = chosen.mark_text(fontSize=13, fontWeight="bold").encode(text="title:N")
     cells = (
         chosen.transform_flatten(["character", "place", "token"])
         .transform_calculate(column=f"datum.place % {_LINE}", row=f"floor(datum.place / {_LINE})")
@@ -111,8 +111,13 @@ def slider(run: Record) -> alt.VConcatChart:
     line = chosen.transform_flatten(["ends", "fitted"], as_=["rank", "count"])
     plot = dots + line.mark_line(color="#D55E00", strokeDash=[6, 4], clip=True)
     plot = plot.encode(x, y)
-    return alt.vconcat(
-        title.properties(width=360, height=16),
-        sentence.properties(width=360, height=52),
-        plot.properties(width=360, height=250),
-    ).add_params(step)
+    return (
+        alt.vconcat(
+            title.properties(width=280, height=16),
+            sentence.properties(width=280, height=52),
+            plot.properties(width=280, height=250),
+        )
+        .add_params(step)
+        .configure_axis(grid=False, tickCount=5)
+        .configure_view(stroke=None)
+    )

@@ -71,9 +71,14 @@ def anchor(run: Record) -> alt.VConcatChart:
         title="'Predicted ' + format(datum.prediction, '.2f') + ', measured '"
         " + format(datum.measured, '.2f') + ' nats: '"
         " + format(datum.prediction / datum.measured - 1, '+.0%')"
-    ).mark_text(fontSize=14, fontWeight="bold")
-    return alt.vconcat(
-        counts.properties(width=360, height=180),
-        entropies.properties(width=360, height=160),
-        title.encode(x=alt.value(180), text="title:N").properties(width=360, height=16),
-    ).add_params(rank, size)
+    ).mark_text(fontSize=13, fontWeight="bold")
+    return (
+        alt.vconcat(
+            counts.properties(width=280, height=180),
+            entropies.properties(width=280, height=160),
+            title.encode(x=alt.value(120), text="title:N").properties(width=280, height=16),
+        )
+        .add_params(rank, size)
+        .configure_axis(grid=False, tickCount=5)
+        .configure_view(stroke=None)
+    )
