@@ -32,6 +32,10 @@ def obedient(body):
     return completion(body, " " + write(body["temperature"], body.get("seed")))
 
 
+def rejection(status, message, **fields):
+    return status, {"error": {"message": message, **fields}}, {}
+
+
 def asked(body):
     return body["messages"][0]["content"] if "messages" in body else body["prompt"]
 
@@ -45,7 +49,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.seen.append((self.path, self.headers["Authorization"], body))
+        self.server.seen.append((self.path, self.headers, body))
         if (answer := self.server.answer(body)) is None:
             self.close_connection = True
             return

@@ -45,8 +45,9 @@ class Emulation:
             One row a document, with ``document``, ``new_tokens``, ``budget`` and ``stop``, which is
             ``budget``, ``end_of_text`` (the model ended early), ``truncated`` (the original is
             longer than ``max_tokens`` or the model's context allows) or ``reasoning`` (the model
-            never came to its reply). From a server it may also be ``refusal``, and there are two
-            more columns: ``reasoned``, and the ``request`` that was sent.
+            never came to its reply). From a server it may also be ``refusal`` or ``failed``,
+            and there are three more columns: ``reasoned``, the server's ``error``, and the
+            ``request`` that was sent.
         """
         left_out = [] if text else ["prompt", "text"]
         parts = [table.drop_columns(left_out).to_pandas() for table in self._tables()]

@@ -35,6 +35,7 @@ def emulate(
     server: str | None = None,
     concurrency: int = served.CONCURRENCY,
     extra_body: Mapping[str, Any] | None = None,
+    api_key_env: str | None = None,
 ) -> Emulation:
     """Generate one document for each of ``docs``, resuming from any shards in the cache.
 
@@ -63,10 +64,12 @@ def emulate(
             encoder-decoder needs no template.
         server: The address of a server that speaks the OpenAI protocol, such as
             ``http://127.0.0.1:8000/v1``. It is sent a chat if there is an instruction, and else a
-            prompt to complete. Any key is read from ``OPENAI_API_KEY``. The number of requests is
-            printed first, and each reply is stored as it comes.
+            prompt to complete. The number of requests is printed first, and each reply is stored
+            as it comes.
         concurrency: How many requests a server is sent at once.
         extra_body: More fields for each request. None, as a value, leaves a field out.
+        api_key_env: The name of the environment variable that holds the server's key. Without it,
+            OpenAI's own address is sent ``OPENAI_API_KEY``, and any other is sent no key.
 
     Returns:
         The generated corpus, which is on disk.
@@ -95,10 +98,10 @@ def emulate(
             int(prompt_words), bool(clean_prompts), int(bucket), int(max_tokens), int(seed),
             int(shard_size),
         )  # fmt: skip
-        [arm] = served.emulate(list(docs), asked, [decoding or Decoding()], concurrency)
-        return _warned(Emulation(*arm))
-    if extra_body is not None:
-        raise InputError("extra_body=... is sent to a server. Give server=... too.")
+        decodings = [decoding or Decoding()]
+        return _warned(served.emulate(list(docs), asked, decodings, concurrency, api_key_env)[0])
+    if extra_body is not None or api_key_env is not None:
+        raise InputError("extra_body and api_key_env are for a server. Give server=... too.")
     from tokenlaws.models.local import rewrite
 
     return _warned(
@@ -126,6 +129,8 @@ def _warned(written: Emulation) -> Emulation:
         doubt = (
             "The server's replies differ even at temperature 0, so it may ignore the temperature."
         )
+        warnings.warn(doubt, stacklevel=3)
+    for doubt in written.settings.get("warnings", ()):
         warnings.warn(doubt, stacklevel=3)
     stops = written.table(text=False)["stop"] if written.settings["instruction"] else []
     if silent := sum(stop == "reasoning" for stop in stops):
