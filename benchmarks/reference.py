@@ -5,7 +5,7 @@ Usage: python benchmarks/reference.py [DEALS], with TOKENLAWS_DATA set.
 A corpus is dealt into a text and a reference, so any difference is false. Then a phrase is planted
 in some of the text's documents. Last, a stand-in for a model is swept: at "temperature" t it swaps
 each rare word for a common one with chance 1 - t, or each common word for a rare one with chance
-t - 1. At 1 it is human, and the settings tried leave 1 out.
+t - 1. At 1 it is human, and the two, three or four settings tried leave 1 out.
 """
 
 import os
@@ -19,7 +19,8 @@ import pandas as pd
 
 from tokenlaws import copies, corpora, likeness, words
 
-DOCUMENTS, PHRASE, PLANTED, SETTINGS = (30, 100, 400), "a rich tapestry", 0.2, (0.7, 0.9, 1.2)
+DOCUMENTS, PHRASE, PLANTED = (30, 100, 400), "a rich tapestry", 0.2
+SETTINGS = {2: (0.7, 1.2), 3: (0.7, 0.9, 1.2), 4: (0.7, 0.9, 1.2, 1.4)}
 
 
 def pools() -> dict[str, list[str]]:
@@ -52,17 +53,20 @@ def deal(pool: list[str], counts: pd.Series, size: int, seed: int) -> dict[str, 
     listed = likeness.overused(marked, human, seed=seed).phrase
     planted = listed.str.contains("rich|tapestry")
     common, rare = list(counts.index[:300]), counts.index[300:].to_numpy(object)
-    swept = {t: heated(text, t, common, rare, draws) for t in SETTINGS}
-    found = likeness.closest(swept, human, seed=seed)
+    swept = {t: heated(text, t, common, rare, draws) for t in SETTINGS[4]}
+    curve = likeness.closest(swept, human, seed=seed).curve
     ratio = likeness.closest({1: text}, human, seed=seed).curve.iloc[0]
-    return {
+    row = {
         "Any false phrase": len(likeness.overused(text, human, seed=seed)) > 0,
         "Any false measure": likeness.measures({"": text}, human, seed=seed).clear.any(),
         "Planted phrase found": planted.any(),
         "Ratio covered": ratio.ratio_low <= 1 <= ratio.ratio_high,
-        "Temperature covered": found.reach in ("crosses", "touches")
-        and (found.low or 0) <= 1 <= (found.high or np.inf),
     }
+    for number, tried in SETTINGS.items():
+        found = likeness.locate(curve[curve.temperature.isin(tried)])
+        inside = (found.low or 0) <= 1 <= (found.high or np.inf)
+        row[f"Covered, {number} temperatures"] = found.reach in ("crosses", "touches") and inside
+    return row
 
 
 if __name__ == "__main__":

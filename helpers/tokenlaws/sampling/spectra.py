@@ -78,7 +78,7 @@ class Spectrum:
     @classmethod
     def of(cls, columns: NDArray[np.number], units: int) -> "Spectrum":
         """Add up :func:`tallies`. A column with negative amounts takes words away."""
-        groups, held = pd.factorize(columns[0])
+        groups, held = pd.factorize(columns[0], size_hint=1000)
         table = np.array([held, *(np.bincount(groups, amounts) for amounts in columns[1:])])
         held, types, once, counts = table[:, (table[0] > 0) & (table[1] > 0)]
         return cls(held, types, once, counts, units)
