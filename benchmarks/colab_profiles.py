@@ -95,8 +95,7 @@ def training_seconds(profile: dict[str, Any]) -> float:
         arm = profile | changes
         names = ("layers", "width", "heads", "context", "batch_size", "optimizer")
         recipe = training.Recipe(**{name: arm[name] for name in names if name in arm})
-        share = arm["control_stop"] if arm.get("shuffled") else 1
-        total += share * sum(steps(arm, d) * step_seconds(d, recipe) for d in arm["depths"])
+        total += sum(steps(arm, d) * step_seconds(d, recipe) for d in arm["depths"])
     return total
 
 

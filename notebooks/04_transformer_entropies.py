@@ -12,11 +12,11 @@
 # # Does Zipf's law predict a transformer's entropy?
 #
 # [Chapter 2](02_entropy_derivation.ipynb) turned Zipf's law into a formula for entropy.
-# [Paper B](../book/bibliography.md) sets that formula beside the entropy of a transformer. It finds
-# the formula three times too high for short tokens, and about right for long ones.
+# [The BPE paper](../book/bibliography.md) compares that formula with the entropy of a transformer.
+# It finds the formula three times too high for short tokens, and about right for long tokens.
 #
-# In our runs the gap narrows, but it does not close. The formula describes how often tokens occur,
-# while a transformer also reads what came before, and that makes it much surer of what comes next.
+# In our runs the gap narrows, but it does not close. The formula knows only how often each token
+# occurs. A transformer also reads the text so far, which makes it much surer of the next token.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -31,42 +31,32 @@ if "google.colab" in sys.modules:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents to sample; None takes all
-seed = ...
-boundary = ...  # "classic", "word", or "none" to merge across spaces
-depths = ...  # merges: one model each, in every arm
-word_depths = ...  # merges within words: one more model each
-layers = ...  # the paper's model has 6
-width = ...  # the paper's has 256
-heads = ...
-context = ...  # the paper's has 128
-dropout = ...  # the paper's is 0.1
-epochs = ...  # passes over the text
-steps = ...  # if not None, train for this many steps instead
-longer_epochs = ...  # if not 0, train the deepest model again for this many
-batch_size = ...
-optimizer = ...  # "muon" or "adamw"
-learning_rate = ...  # Adam's
-matrix_rate = ...  # Muon's
-control_stop = ...  # the share of the schedule that a shuffled control trains for
-held_out = ...  # documents to evaluate on
-arms = ...  # for each set of models, the settings that it changes
-only = ...  # the names of the arms to run; empty runs all
-samples = ...  # tokens to sample from each model
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+limit = 2000  # documents to sample
+seed = 0
+depths = [30, 100, 300]  # numbers of BPE merges, with one model for each
+steps = 200  # training steps for each model
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+boundary = "none"  # "classic", "word", or "none" to merge across spaces
+layers = 1  # the paper's model has 6
+width = 64  # the paper's model has 256
+heads = 4  # attention heads in each layer
+context = 16  # tokens that a model sees at once; the paper's model sees 128
+dropout = 0  # the paper's is 0.1
+epochs = 1  # passes over the text, in place of steps if it is above 1 or steps is None
+batch_size = 64  # windows of text in each step
+optimizer = "muon"  # "muon" or "adamw"
+learning_rate = 0.01  # Adam's learning rate
+matrix_rate = 0.01  # Muon's learning rate
+held_out = 100  # documents to score each model on
+arms = {"main": {}, "shuffled control": {"shuffled": True}}  # sets of models, and what each changes
+only = []  # the names of the arms to run; empty runs all
+samples = 4096  # tokens that each model writes
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -77,10 +67,10 @@ chapter = lesson.begin("04_transformer_entropies", globals())
 # %% [markdown]
 # ## Two entropies
 #
-# Suppose that I put my finger on a character of "the cat sat on the mat", and you have to guess it.
-# It could be any of ten. But if I tell you that the one before it is a `t`, only two are left.
+# Suppose that I point at a character of "the cat sat on the mat", and you have to guess it. It
+# could be any of ten characters. But if I tell you that it follows a `t`, only two are possible.
 
-# %% caption="The characters of one sentence, and those that follow a t." alt="Ten bars for the characters anywhere in the sentence, and only two bars for those after a t."
+# %% caption="The characters of one sentence, and the characters that follow a t." alt="Ten bars for the characters anywhere in the sentence, and only two bars for those after a t."
 from collections import Counter
 from itertools import pairwise
 
@@ -100,66 +90,71 @@ counts = pd.DataFrame({"anywhere": anywhere, "after a t": after_t})
 plt.show()
 
 # %% [markdown]
-# Entropy, $-\sum p \ln p$, measures your doubt in [nats](../book/glossary.md#nat). Two equal
-# choices are worth $\ln 2$.
+# Entropy, $-\sum p \ln p$, measures your uncertainty in [nats](../book/glossary.md#nat). A choice
+# between two equally likely characters has an entropy of $\ln 2$, or 0.69 nats.
 
 
 # %%
-def doubt(counts):
+def uncertainty(counts):
     p = np.array(list(counts)) / sum(counts)
     return -np.sum(p * np.log(p))
 
 
-assert np.isclose(doubt(anywhere.values()), entropy.shannon(anywhere))
-print(f"anywhere: {doubt(anywhere.values()):.2f}   after a t: {doubt(after_t.values()):.2f}")
+assert np.isclose(uncertainty(anywhere.values()), entropy.shannon(anywhere))
+print(f"anywhere: {uncertainty(anywhere.values()):.2f} nats")
+print(f"after a t: {uncertainty(after_t.values()):.2f} nats")
 
 # %% [markdown]
-# The first number is a [**unigram entropy**](../book/glossary.md#unigram-entropy). It comes from
-# the counts alone, and it is what the Zipf formula tries to predict. The second uses the context.
+# The entropy of a character anywhere is a
+# [**unigram entropy**](../book/glossary.md#unigram-entropy). It comes from the counts alone, and it
+# is what the Zipf formula tries to predict. The entropy after a `t` is lower, because it uses the
+# context.
 #
 # ## A transformer's entropy
 #
-# A language model plays the same game with a longer memory. Let's train a tiny GPT-2 on speeches,
-# cut into tokens by 300 merges of [BPE](03_bpe_emergence.ipynb). It takes a few seconds, and the
-# result is cached. To use your own text, put a file's name in place of `"sotu"`.
+# A language model plays the same guessing game with a longer memory. Let's cut our corpus into
+# tokens with [byte-pair encoding](03_bpe_emergence.ipynb) (BPE), and train a tiny GPT-2 on them.
+# Training takes a few seconds, and the model is cached. The documents in `unseen` are held out
+# from training, so that we can test on them.
 
 # %%
 from tokenlaws.models import evaluation, passage, training
 
-docs, held_out = corpora.train_test("sotu", limit=2000)
+docs, unseen = corpora.train_test(corpus, limit, seed, **reading)
 shape = {"layers": 1, "width": 64, "context": 16, "dropout": 0}
-schedule = {"steps": 200, "batch_size": 64, "optimizer": "muon", "learning_rate": 0.01}
-recipe = training.Recipe(**shape, **schedule)
-model = training.train(docs, 300, recipe)
+schedule = {"steps": steps, "batch_size": 64, "optimizer": "muon", "learning_rate": 0.01}
+recipe = training.Recipe(**shape, **schedule, seed=seed)
+model = training.train(docs, max(depths), recipe, boundary="none")
 
 # %% [markdown]
-# Show it the start of a document that it has not seen, and it gives a probability to every token
-# that might come next. Here is its best guess at four places in a row, and its doubt.
+# Given the start of a document, the model assigns a probability to every token that might come
+# next. Here are its entropy and its best guess at four places in a row.
 
 # %%
-tokens = model.tokenizer.encode(" ".join(held_out[:10])).tokens
+tokens = model.tokenizer.encode(" ".join(unseen[:10])).tokens
 for length in range(12, 16):
     opening = "".join(tokens[:length])
     p = passage.next_token(model, opening)
-    print(f"{doubt(p):.2f} nats  {opening!r} + {p.idxmax()!r}?")
+    print(f"{uncertainty(p):.2f} nats  {opening!r} + {p.idxmax()!r}?")
 
 # %% [markdown]
-# Some places are easier than others. The doubt at each is a
+# Some places are easier than others. The entropy at each place is a
 # [**predictive entropy**](../book/glossary.md#predictive-entropy), and `evaluation.score` averages
-# it over every position of some documents.
+# it over every position in some documents.
 #
-# The paper compares that average with the formula, its Eq. 17. As in chapter 2, we
-# [anchor](../book/glossary.md#anchor) the formula at a rank where its value is stable.
+# The paper compares that average with the Zipf formula, its Eq. 17. The formula needs the count of
+# one token, its [anchor](../book/glossary.md#anchor). As in chapter 2, we take the anchor from the
+# range of ranks in which the choice matters least.
 
 
 # %%
 def entropies(model, step=None):
     counts = np.bincount(model.training_ids())
     *_, anchor = entropy.stable_range(counts)
-    means = evaluation.score(model, held_out[:15], step).means.per_token
+    means = evaluation.score(model, unseen[:15], step).means.per_token
     return {
         "formula": entropy.zipf_prediction(counts, anchor),
-        "counts": entropy.shannon(counts),
+        "unigram": entropy.shannon(counts),
         "transformer": means.predictive,
     }
 
@@ -167,65 +162,68 @@ def entropies(model, step=None):
 # %% [markdown]
 # ## The paper's experiment
 #
-# The paper trains one model for each [depth](../book/glossary.md#depth), or number of merges. We
-# will try two depths, and add a control that learns from the same tokens in random order.
+# The paper trains one model for each [depth](../book/glossary.md#depth), or number of merges. More
+# merges make longer tokens. We do the same, and add a control: a model that learns from the longest
+# tokens in random order.
 
 # %%
-models = {"30 merges": training.train(docs, 30, recipe), "300 merges": model}
-models["300, shuffled"] = training.train(docs, 300, recipe, shuffled=True)
+models = {f"{n} merges": training.train(docs, n, recipe, boundary="none") for n in depths}
+control = training.train(docs, max(depths), recipe, boundary="none", shuffled=True)
+models[f"{max(depths)} merges, shuffled"] = control
 
 table = pd.DataFrame({name: entropies(one) for name, one in models.items()}).T
 table["ratio"] = table.formula / table.transformer
-print(table.round(2))
+print(docs.name, table.round(2), sep="\n")
 
 # %% [markdown]
-# Read along a row, and you see two gaps. The first, from the formula to the counts, is the
-# formula's own error. The second, from the counts to the transformer, is what the model gains from
-# the context. Shuffling makes the context useless, so the control has only the first gap. The
-# `ratio` spans both, and it is what the paper reports.
+# Each row has two gaps. The gap from `formula` to `unigram` is the formula's own error. The gap
+# from `unigram` to `transformer` is what the model gains from the context. Shuffling makes the
+# context useless, so the control has nothing to gain. The `ratio` spans both gaps, and it is the
+# number that the paper reports.
 #
-# Training saved snapshots along the way, so we can watch the second gap open.
+# Training saved snapshots along the way, so we can watch the model learn to use the context.
 
-# %% caption="The predictive entropy of two models as they train, at 300 merges. The level lines depend only on the token counts." alt="Both curves fall to the entropy of the counts. The shuffled one stays there, and the real one goes on down, away from the formula."
+# %% caption="The predictive entropy of the deepest model and of its control, during training. The level lines depend only on the token counts." alt="Both curves fall to the unigram entropy. The shuffled one stays there, and the real one goes on down, away from the formula."
 (ax,) = figures.panels()
-for name, label in [("300 merges", "real text"), ("300, shuffled", "shuffled tokens")]:
-    curve = [entropies(models[name], step)["transformer"] for step in model.steps]
-    ax.plot(model.steps, curve, "o-", label=label)
-ax.axhline(table.formula["300 merges"], color="k", linestyle="--", label="the formula")
-ax.axhline(table.counts["300 merges"], color="k", linestyle=":", label="token counts")
-ax.set(xlabel="Training steps", ylabel="Entropy (nats per token)", title=docs.name)
+for label, one in [("real text", model), ("shuffled tokens", control)]:
+    curve = [entropies(one, step)["transformer"] for step in one.steps]
+    ax.plot(one.steps, curve, "o-", label=label)
+ax.axhline(table.formula.iloc[-1], color="k", linestyle="--", label="Zipf formula")
+ax.axhline(table.unigram.iloc[-1], color="k", linestyle=":", label="unigram entropy")
+ax.set(xlabel="Training steps", ylabel="Entropy (nats per token)", title=figures.plain(docs.name))
 ax.legend(ncols=2)
 plt.show()
 
 # %% [markdown]
-# An untrained model thinks every token about equally likely. It soon learns which are common, and
-# after a wobble that brings it to the entropy of the counts. The control can learn no more. The
-# real model goes on, and the formula cannot follow, because the counts have not changed.
+# An untrained model finds every token about equally likely. It soon learns which tokens are common,
+# and that brings it to the unigram entropy. The control can learn nothing more, unless its text is
+# short enough to memorise. The model of real text goes on to learn from the context. The formula
+# cannot follow it down, because the token counts have not changed.
 #
 # ## The recorded answer
 #
-# Our tiny models have learnt little, so their ratios are lower than a better model's would be. The
-# recorded run uses the paper's own model, with six layers and a context of 128 tokens, on its film
-# reviews and at its three depths.
+# Our tiny models have learnt little. The recorded run uses the paper's own model, which has six
+# layers and sees 128 tokens, on the paper's film reviews and at its three depths.
 
 # %% tags=["recorded"]
 # @title The recorded entropies
 chapter.show("answer", "answer-said")
 
 # %% [markdown]
-# So the ratio does fall with depth, as the paper says, but not to 1. We saw it come near 1 only in
-# weak models, such as those that have read 1,000 reviews once or twice.
+# So the ratio falls with the number of merges, as the paper says, but it does not reach 1. We saw
+# it come near 1 only in weak models, such as models that had read 1,000 reviews twice. The paper's
+# models may have been of that kind.
 #
-# The [evidence page](../book/evidence/04_transformer_entropies.md) checks that these models have
-# learnt enough to judge by. It also has two other readings of the paper's formula, and the entropy
-# of the text that the models write.
+# The [evidence page](../book/evidence/04_transformer_entropies.md) shows those weak models. It also
+# tries two other readings of the paper's formula, and measures the text that the models write.
 #
 # ## What to take away
 #
-# - A unigram entropy comes from counts. A predictive entropy uses the context, so on average
-#   it is lower.
-# - The Zipf formula is about the first kind. The more a model learns, the further below it falls.
-# - To see what a model owes to the context, train its twin on shuffled tokens.
+# - A unigram entropy comes from counts. A predictive entropy uses the context, so on average it is
+#   lower.
+# - The Zipf formula predicts a unigram entropy. The more a model learns, the further its
+#   predictive entropy falls below the formula.
+# - To see what a model gains from the context, train a second model on shuffled tokens.
 #
 # ## Exercises
 #
@@ -237,11 +235,11 @@ chapter.show("answer", "answer-said")
 # @title Solution 1
 from tokenlaws import bpe, ngrams
 
-ids, _ = bpe.encode(model.tokenizer, held_out[:15])
-print(f"transformer: {evaluation.score(model, held_out[:15]).means.per_token.loss:.2f}")
+ids, _ = bpe.encode(model.tokenizer, unseen[:15])
+print(f"transformer: {evaluation.score(model, unseen[:15]).means.per_token.loss:.2f}")
 for n in (1, 2, 5):
     print(f"{n}-gram: {ngrams.kneser_ney(model.training_ids(), ids, n).mean():.2f}")
-# A few seconds of training are no match for counting. That is why verdicts need bigger runs.
+# A few seconds of training rarely beat counting. That is why our verdicts need larger runs.
 
 # %% [markdown]
 # **2.** Let the model write 5,000 tokens with `evaluation.sample`, and take the entropy of their
@@ -249,36 +247,37 @@ for n in (1, 2, 5):
 
 # %% tags=["solution"]
 # @title Solution 2
-written = evaluation.sample(model, 5000)
+written = evaluation.sample(model, 5000, seed)
 print(model.tokenizer.decode(written[:15].tolist()))
 print(f"{entropy.shannon(np.bincount(written), 'chao'):.2f} nats")
-# The counts. A model that imitates its text uses each token about as often as the text does.
+# It is near the unigram entropy. The model uses each token about as often as its corpus does.
 
 # %% [markdown]
-# **3.** The paper may instead apply its formula to each prediction, anchored on the top
-# probability. Try that on an exactly Zipfian prediction, and on a more confident one.
+# **3.** The paper may instead apply its formula to each prediction, with the likeliest token as the
+# anchor. Try that on a prediction that follows Zipf's law exactly, and on a more confident one.
 
 # %% tags=["solution"]
 # @title Solution 3
 for name, power in [("Zipfian", 1), ("confident", 2.5)]:
     shares = 1 / np.arange(1, 301) ** power
-    print(f"{name}: entropy {doubt(shares):.2f}, formula {entropy.zipf_prediction(shares, 1):.2f}")
+    formula = entropy.zipf_prediction(shares, 1)
+    print(f"{name}: entropy {uncertainty(shares):.2f}, formula {formula:.2f}")
 # The formula rises as the model grows surer. It assumes that a large top probability is followed
-# by half of it, a third, and so on, which adds up to far more than 1.
+# by half of it, a third of it, and so on, and those add up to far more than 1.
 
 # %% [markdown]
 # ## Run the whole experiment
 #
-# The experiment trains every depth with its control, and tries each reading of the paper. Training
-# resumes if it is interrupted. From a shell, at the paper's size:
+# The experiment trains a model and a control at every depth, and tries each reading of the paper's
+# formula. Training resumes if it is interrupted. This command runs it at the paper's size:
 #
 # ```bash
 # papermill notebooks/04_transformer_entropies.ipynb out.ipynb -p profile paper
 # ```
 #
-# In a notebook, the last cell runs it on a small corpus. Choose a GPU runtime and give it
-# `profile="colab"` for the paper's model, or give it `corpus="mine.csv"` for
-# [your own text](../book/running.md#in-a-batch).
+# In a notebook, the last cell runs it with the tiny models. For the paper's model, choose a GPU
+# runtime and pass `profile="colab"`. To use [your own text](../book/running.md#in-a-batch), set
+# `corpus` at the top of this page.
 
 # %% tags=["experiment"]
 results = chapter.run()

@@ -12,12 +12,12 @@
 # # Are long tokens independent?
 #
 # The entropy formula of [chapter 2](02_entropy_derivation.ipynb) assumes that each token is
-# independent of the last. [Paper B](../book/bibliography.md) argues that more merges of BPE bring
-# that nearer to the truth, because a transformer then pays less attention to nearby tokens.
+# independent of the tokens before it. [The BPE paper](../book/bibliography.md) argues that this
+# becomes truer as byte-pair encoding (BPE) merges the text into longer tokens. Its evidence is that
+# a transformer then pays less attention to nearby tokens.
 #
-# In our runs attention does fall, and so does the share of a token that its context explains. But
-# long tokens are still far from independent: one tells us *more* about its neighbour than a short
-# one does.
+# In our runs that attention does fall. But long tokens are no closer to independent: a long token
+# tells us *more* about its neighbour than a short token does.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -32,48 +32,38 @@ if "google.colab" in sys.modules:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents to sample; None takes all
-seed = ...
-boundary = ...  # "classic", "word", or "none" to merge across spaces
-depths = ...  # merges: one model each, in every arm
-word_depths = ...  # merges within words: one more model each
-layers = ...  # the paper's model has 6
-width = ...  # the paper's has 256
-heads = ...
-context = ...  # the paper's has 128
-dropout = ...  # the paper's is 0.1
-epochs = ...  # passes over the text
-steps = ...  # if not None, train for this many steps instead
-longer_epochs = ...  # if not 0, train the deepest model again for this many
-batch_size = ...
-optimizer = ...  # "muon" or "adamw"
-learning_rate = ...  # Adam's
-matrix_rate = ...  # Muon's
-control_stop = ...  # the share of the schedule that a shuffled control trains for
-held_out = ...  # documents to evaluate on
-arms = ...  # for each set of models, the settings that it changes
-only = ...  # the names of the arms to run; empty runs all
-cutoff = ...  # how many tokens back count as local: the paper's Λ
-other_cutoffs = ...
-lags = ...
-pair_tokens = ...  # the most tokens to estimate mutual information from
-orders = ...  # of the Markov sources
-source_depths = ...  # merges to cut their text with
-source_characters = ...  # how much text each writes for BPE to learn from
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+limit = 2000  # documents to sample
+seed = 0
+depths = [30, 100, 300]  # numbers of BPE merges, with one model for each
+steps = 200  # training steps for each model
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+boundary = "none"  # "classic", "word", or "none" to merge across spaces
+layers = 1  # the paper's model has 6
+width = 64  # the paper's model has 256
+heads = 4  # attention heads in each layer
+context = 16  # tokens that a model sees at once; the paper's model sees 128
+dropout = 0  # the paper's is 0.1
+epochs = 1  # passes over the text, in place of steps if it is above 1 or steps is None
+batch_size = 64  # windows of text in each step
+optimizer = "muon"  # "muon" or "adamw"
+learning_rate = 0.01  # Adam's learning rate
+matrix_rate = 0.01  # Muon's learning rate
+held_out = 100  # documents to score each model on
+arms = {"main": {}, "shuffled control": {"shuffled": True}}  # sets of models, and what each changes
+only = []  # the names of the arms to run; empty runs all
+cutoff = 5  # how many tokens back count as local: the paper's Λ
+other_cutoffs = [1, 10]  # cutoffs to compare it with
+lags = [1, 2, 3, 4, 6, 8, 12, 16]  # distances at which to measure mutual information
+pair_tokens = 400000  # the most tokens to estimate mutual information from
+orders = [0, 1, 2, 3, 4, 5]  # how many characters each Markov source remembers
+source_depths = [0, 10, 30, 100, 300, 1000]  # numbers of merges for the sources' text
+source_characters = 400000  # how much text each source writes for BPE to learn from
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -85,8 +75,8 @@ chapter = lesson.begin("05_attention_iid", globals())
 # ## What dependence looks like
 #
 # Let's start with no merges at all, so that a token is a character. We count each pair of
-# neighbours in some speeches, and ask what follows the ten commonest characters. Then we shuffle
-# the text, and ask again. To use your own text, put a file's name in place of `"sotu"`.
+# neighbours in our corpus, and ask what follows the ten commonest characters. Then we shuffle the
+# text, and ask again.
 
 # %%
 import matplotlib.pyplot as plt
@@ -95,9 +85,9 @@ import pandas as pd
 
 from tokenlaws import bpe, controls, corpora, dependence, entropy, figures
 
-docs, held_out = corpora.train_test("sotu", limit=2000)
+docs, unseen = corpora.train_test(corpus, limit, seed, **reading)
 text = " ".join(docs).replace(" ", "_")[:100_000]
-(shuffled,) = controls.shuffle_characters([text])
+(shuffled,) = controls.shuffle_characters([text], seed)
 
 
 def pairs(tokens):
@@ -107,24 +97,26 @@ def pairs(tokens):
 # %% caption="Each row shows what follows one character. Darker means more likely." alt="Two grids of characters. In real text every row has its own pattern, and in shuffled text all rows look alike."
 figures.style()
 top = pd.Series(list(text)).value_counts().index[:10]
+ticks, labels = range(len(top)), [figures.plain(character) for character in top]
 left, right = figures.panels(2)
 for ax, name, tokens in [(left, docs.name, text), (right, "shuffled", shuffled)]:
     shares = pairs(tokens).apply(lambda row: row / row.sum(), axis=1)
     ax.imshow(shares.loc[top, top], cmap="Blues", vmin=0, vmax=0.4)
-    ax.set(xticks=range(10), xticklabels=top, yticks=range(10), yticklabels=top)
-    ax.set(title=name, xlabel="Next character", ylabel="This character")
+    ax.set(xticks=ticks, xticklabels=labels, yticks=ticks, yticklabels=labels)
+    ax.set(title=figures.plain(name), xlabel="Next character", ylabel="This character")
 plt.show()
 
 # %% [markdown]
-# On the right, every row is the same: knowing this character tells you nothing about the next.
-# That is independence. On the left, the rows differ.
+# In the shuffled text, all rows are alike: knowing this character tells you nothing about the next
+# one. That is independence. In the real text, the rows differ.
 #
 # [**Mutual information**](../book/glossary.md#mutual-information) puts a number on the difference.
 # Add the entropies of the two tokens, and subtract the entropy of the pair:
 #
 # $$I = H(x) + H(y) - H(x, y).$$
 #
-# If they are independent, the pair holds as much doubt as its two halves, and $I$ is 0.
+# If the tokens are independent, the pair is as uncertain as its two halves together, and $I$ is 0.
+# A higher value means that one token tells us more about the other.
 
 
 # %%
@@ -136,101 +128,115 @@ def information(tokens):
 
 turns, tosses = [0, 1] * 500, np.random.default_rng(0).integers(2, size=1000)
 assert np.isclose(information(turns), dependence.mutual_information(turns).plugin[0])
-print(f"turns: {information(turns):.2f}   coin tosses: {information(tosses):.2f}")
+print(f"turns: {information(turns):.2f} nats   coin tosses: {information(tosses):.2f} nats")
 
 # %% [markdown]
-# When 0 and 1 take turns, each removes all doubt about the next, which is $\ln 2$
-# [nats](../book/glossary.md#nat). A coin toss tells us nothing.
+# When 0 and 1 take turns, each one removes all the uncertainty about the next, which is $\ln 2$
+# [nats](../book/glossary.md#nat). A coin toss tells us nothing about the next toss.
 #
-# ## Do merges remove it?
+# ## Do merges remove the dependence?
 #
-# BPE joins the pairs that occur most, so it is natural to hope that what is left will be
-# independent. Let's measure that at several [depths](../book/glossary.md#depth), on the same number
-# of tokens each time.
+# BPE joins the commonest pairs, so it is natural to hope that the tokens left over will be
+# independent. Let's measure that at several [depths](../book/glossary.md#depth), or numbers of
+# merges, on the same number of tokens each time.
 
 # %%
-merged = bpe.train(docs, 1000)
-size = merged.counts().sum()  # the deepest cut has the fewest tokens
+merged = bpe.train(docs, max(depths), boundary="none")
+size = merged.counts().sum()  # the most merges leave the fewest tokens
 rows = {}
-for depth in [0, 30, 300, 1000]:
+for depth in [0, *depths]:
     ids, _ = bpe.encode(merged.to_tokenizer(depth), docs)
-    rows[f"{depth} merges"] = dependence.mutual_information(ids[:size]).iloc[0]
-print(pd.DataFrame(rows).T[["plugin", "shuffled", "corrected"]].round(2))
+    rows[f"{depth} merges"] = dependence.mutual_information(ids[:size], seed=seed).iloc[0]
+estimates = pd.DataFrame(rows).T
+print(docs.name, estimates[["plugin", "shuffled"]].round(2), sep="\n")
 
 # %% [markdown]
-# The `plugin` column is what we computed by hand, and it hides a trap. The `shuffled` column is the
-# same sum for the tokens in random order, so it ought to be 0. But a large vocabulary has more
-# possible pairs than we have tokens, and each chance meeting looks like a rule.
+# The `plugin` column is the calculation that we did by hand, and it has a trap. The `shuffled`
+# column is the same calculation on the tokens in random order, so it ought to be 0. But a large
+# vocabulary has so many possible pairs that chance meetings look like rules.
 #
-# The `corrected` column removes that bias. It errs low on streams where we know the truth, so read
-# it as a lower bound. If it rises with depth, it does so in spite of its error.
+# We remove this bias in two steps. The `chao` column uses entropies that allow for the pairs that
+# we have not seen. Then we subtract `chao_shuffled`, which is what that method still finds in
+# shuffled tokens.
+
+# %%
+print(estimates[["chao", "chao_shuffled", "corrected"]].round(2))
+
+# %% [markdown]
+# The `corrected` estimate errs low on simulated text where we know the truth, and more so with a
+# large vocabulary. So if it rises with the number of merges, its error is not the cause.
 #
 # ## The paper's test: attention
 #
-# The paper asks a transformer. At each position, a transformer shares out one unit of **attention**
-# among the tokens so far. It does so several times over, once in each of its *heads*. If tokens
-# were independent, the paper reasons, it would have no cause to look at the neighbours.
+# The paper asks a transformer. At each position, a transformer divides one unit of **attention**
+# among the tokens so far. It does this several times over, once in each of its **heads**. The paper
+# reasons that if tokens were independent, the model would have no cause to look at its neighbours.
 #
-# We can try that on the three tiny models of [chapter 4](04_transformer_entropies.ipynb), which
-# come from the cache if you have run it. The last learnt from shuffled tokens, so for that one we
-# *know* that they were independent.
+# We can try that on the tiny models of [chapter 4](04_transformer_entropies.ipynb), which come from
+# the cache if you have run it. The control learnt from shuffled tokens, so we *know* that its
+# tokens were independent.
 
 # %%
-from tokenlaws.models import attention, passage, training
+from tokenlaws.models import attention, explorer, training
 
 shape = {"layers": 1, "width": 64, "context": 16, "dropout": 0}
-schedule = {"steps": 200, "batch_size": 64, "optimizer": "muon", "learning_rate": 0.01}
-recipe = training.Recipe(**shape, **schedule)
-models = {f"{depth} merges": training.train(docs, depth, recipe) for depth in [30, 300]}
-models["300, shuffled"] = training.train(docs, 300, recipe, shuffled=True)
-
-# %% caption="Each row shows where one token of a held-out passage looks, on average over the model's four heads. Darker means more attention." alt="Three triangles. The first has a dark band beside its diagonal, the second is more diffuse, and the shuffled control has even rows."
-unseen = " ".join(held_out[:10])
-axes = figures.panels(3, columns=3, height=2.5)
-for ax, name in zip(axes, models, strict=True):
-    ax.imshow(passage.weights(models[name], unseen), cmap="Blues", vmin=0, vmax=0.5)
-    ax.set(title=name, xlabel="Looks at position", ylabel="Token at position")
-plt.suptitle(docs.name)
-plt.show()
+schedule = {"steps": steps, "batch_size": 64, "optimizer": "muon", "learning_rate": 0.01}
+recipe = training.Recipe(**shape, **schedule, seed=seed)
+models = {f"{n} merges": training.train(docs, n, recipe, boundary="none") for n in depths}
+control = training.train(docs, max(depths), recipe, boundary="none", shuffled=True)
+models[f"{max(depths)} merges, shuffled"] = control
 
 # %% [markdown]
-# The upper halves are empty, because the model may not look ahead. A band beside the diagonal is
-# *local* attention, and its mean weight is the paper's measure. Here is the weight on the previous
-# token, over more text.
+# Choose a model and a head below. The grid shows where each token of an unseen passage looks, and
+# the bars show how unsure the model is about the token that comes next. These are the live, tiny
+# models that we have just trained, and not the recorded ones.
+
+# %% caption="Where each token looks (darker means more attention), and the model's entropy after reading that token." alt="A triangular grid of attention weights above a bar chart of entropies, with controls for the model and the head."
+explorer.chart(models, " ".join(unseen[:10]), title=docs.name)
+
+# %% [markdown]
+# The upper half of the grid is empty, because a model may not look ahead. A dark band beside the
+# diagonal is *local* attention. Look for a head that has such a band, and then switch to the
+# shuffled control, which has no reason to prefer one token to another.
+#
+# The paper's measure is the mean weight in that band. Here is the mean weight on the previous
+# token, over all heads and more text.
 
 
 # %%
 def local(model, step=None):
-    moments = attention.measure(model, held_out[:15], cutoff=1, step=step).moments
+    moments = attention.measure(model, unseen[:15], cutoff=1, step=step).moments
     return moments["mean"][0]  # the first row pools the weights of all heads
 
 
-found = {name: local(model) for name, model in models.items()}
-found["spread evenly"], _ = attention.uniform(context=16, cutoff=1)
-print(pd.Series(found).round(2).to_string())
+weights = {name: local(model) for name, model in models.items()}
+weights["spread evenly"], _ = attention.uniform(context=16, cutoff=1)
+print(pd.Series(weights).round(2).to_string())
 
 # %% [markdown]
-# Notice what independence looks like. The control's attention does not drop to 0. It has to go
-# somewhere, so it is spread evenly. An untrained model does the same, so a low value can mean two
-# things: there is no dependence, or the model has not found it yet. Only the table that we
-# counted can say which.
+# Notice what independence looks like. The control's attention does not drop to 0. Attention has to
+# go somewhere, so the control spreads it about evenly. An untrained model does the same. A low
+# value can therefore mean two things: there is no dependence, or the model has not found it yet.
+# Counting pairs can tell the two apart.
 #
 # ## The recorded answer
 #
 # The recorded run makes both measurements on the paper's film reviews. It uses the paper's model,
-# which sees 128 tokens, and counts the last five as local, so its weights are smaller than ours.
+# which sees 128 tokens, and it counts the last five tokens as local. So its weights are smaller
+# than those of our tiny models.
 
 # %% tags=["recorded"]
 # @title The recorded measurements
 chapter.show("answer", "answer-said")
 
 # %% [markdown]
-# So we see what the paper saw, but it does not show that the tokens have become independent. Merges
-# do hide some dependence inside the tokens. They also make tokens that say more: `e` hints at the
-# next letter, but `United` all but names the next word.
+# So we see the fall in attention that the paper saw, but the tokens have not become independent.
+# Merges do move some dependence inside the tokens. But they also make tokens that say more: `e`
+# only hints at the next letter, while `United` almost names the next word.
 #
-# The [evidence page](../book/evidence/05_attention_iid.md) has the paper's figure, each head, and
-# artificial texts whose dependence is known. Some of those go the paper's way.
+# The [evidence page](../book/evidence/05_attention_iid.md) reproduces the paper's figure, and tests
+# each head. It also has artificial texts whose dependence is known, and some of those go the
+# paper's way.
 #
 # ## What to take away
 #
@@ -238,23 +244,24 @@ chapter.show("answer", "answer-said")
 #   has learnt.
 # - Counting overstates mutual information when the vocabulary is large. Always try shuffled
 #   tokens too.
-# - In the recorded run, tokens are still far from independent after 10,000 merges.
+# - In the recorded run, neighbouring tokens share more information after 10,000 merges than after
+#   100.
 #
 # ## Exercises
 #
-# **1.** Shuffled characters are independent. Are they still, after BPE has merged them?
+# **1.** Shuffled characters are independent. Are they still independent after BPE has merged them?
 
 # %% tags=["solution"]
 # @title Solution 1
-noise = controls.shuffle_characters(docs)
-for depth in [0, 300]:
-    ids, _ = bpe.encode(bpe.train(noise, depth).to_tokenizer(), noise)
+noise = controls.shuffle_characters(docs, seed)
+for depth in [0, max(depths)]:
+    ids, _ = bpe.encode(bpe.train(noise, depth, boundary="none").to_tokenizer(), noise)
     print(f"{depth} merges: {dependence.mutual_information(ids).corrected[0]:z.2f} nats")
 # No. Once t and h are merged, a lone t tells us that no h comes next.
 
 # %% [markdown]
 # **2.** How far does dependence reach? Give `mutual_information` the documents themselves, which it
-# cuts into words, and some `lags`.
+# cuts into words, and some `lags`, or distances between the two words.
 
 # %% tags=["solution"]
 # @title Solution 2
@@ -263,28 +270,28 @@ print(reach[["lag", "corrected", "held_out"]].round(2))
 # held_out is a more cautious estimate. It learns pairs from half the text, and tests on the rest.
 
 # %% [markdown]
-# **3.** Follow the local attention of the 30-merge model through its snapshots. If you had stopped
-# early, what would the paper's test have told you about these tokens?
+# **3.** Follow the local attention of the model with the fewest merges through its snapshots. If
+# you had stopped training early, what would the paper's test have told you about its tokens?
 
 # %% tags=["solution"]
 # @title Solution 3
-model = models["30 merges"]
+model = models[f"{min(depths)} merges"]
 print({step: f"{local(model, step):.2f}" for step in model.steps[::2]})
-# That they were independent. The text is the same at every step, and only the model has changed.
+# It would have called them independent. The text is the same at every step: only the model changes.
 
 # %% [markdown]
 # ## Run the whole experiment
 #
-# The experiment measures every head of chapter 4's models, and adds the artificial texts. From a
-# shell, at the paper's size:
+# The experiment measures the attention of chapter 4's models, counts pairs at several distances,
+# and adds the artificial texts. This command runs it at the paper's size:
 #
 # ```bash
 # papermill notebooks/05_attention_iid.ipynb out.ipynb -p profile paper
 # ```
 #
-# In a notebook, the last cell runs it on a small corpus. Choose a GPU runtime and give it
-# `profile="colab"` for the paper's model, or give it `corpus="mine.csv"` for
-# [your own text](../book/running.md#in-a-batch).
+# In a notebook, the last cell runs it with the tiny models. For the paper's model, choose a GPU
+# runtime and pass `profile="colab"`. To use [your own text](../book/running.md#in-a-batch), set
+# `corpus` at the top of this page.
 
 # %% tags=["experiment"]
 results = chapter.run()

@@ -21,3 +21,10 @@ def test_documents_are_cut_into_words(given):
 def test_what_is_no_stream_is_refused(given):
     with pytest.raises(InputError):
         dependence.mutual_information(given)
+
+
+def test_corrected_is_the_difference_of_two_columns_that_a_reader_can_see():
+    ids = np.random.default_rng(0).integers(100, size=5000)
+    row = dependence.mutual_information(ids).iloc[0]
+    assert row.corrected == row.chao - row.chao_shuffled
+    assert abs(row.corrected) < 0.1 < row.plugin

@@ -96,6 +96,6 @@ def test_every_colab_profile_can_be_projected(root, monkeypatch):
     assert all(script.training_seconds(script.colab(chapter)) > 0 for chapter in ("04", "05"))
     for profile in map(script.colab, ("06", "07", "11")):
         assert script.generation_seconds(profile) >= profile["limit"]
-    arms = {"main": {}, "control": {"shuffled": True, "control_stop": 0.1}}
+    arms = {"main": {}, "control": {"shuffled": True, "steps": 10}}
     profile = script.colab("04") | {"steps": 100, "depths": [1, 2], "arms": arms}
     assert script.training_seconds(profile) == pytest.approx(220)

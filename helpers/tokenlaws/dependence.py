@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from tokenlaws import entropy, words
 from tokenlaws.support import progress, seeds
@@ -13,51 +13,61 @@ from tokenlaws.support.errors import InputError, as_list, check_documents, check
 
 __all__ = ["mutual_information"]
 
-BLOCKS = 10
+BLOCKS = 10  # of the held-out half, for its margin
+DISCOUNT = 0.9  # taken from the count of each pair, and shared out by unigram frequency
+TRUSTS = np.array([0, 0.01, 0.03, 0.1, 0.3, 0.6, 0.8, 1])  # weights of pairs against unigrams
 
 
-def _pairs(ids: NDArray[np.int64], lag: int, size: int) -> tuple[Any, Any]:
+def _pairs(ids: np.ndarray, lag: int, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct pairs, each numbered as left * size + right, and their counts."""
     return np.unique(ids[:-lag] * size + ids[lag:], return_counts=True)
 
 
-def _estimates(ids: NDArray[np.int64], lag: int, size: int) -> NDArray[np.float64]:
+def _estimates(ids: np.ndarray, lag: int, size: int) -> list[float]:
     """H(left) + H(right) - H(pair), by the plug-in and by the bias-corrected estimator."""
-    tables = np.bincount(ids[:-lag]), np.bincount(ids[lag:]), _pairs(ids, lag, size)[1]
-    entropies = [[entropy.shannon(table, how) for table in tables] for how in ("plugin", "chao")]
-    return np.array(entropies) @ [1, 1, -1]
+    left = np.bincount(ids[:-lag])
+    right = np.bincount(ids[lag:])
+    _, pairs = _pairs(ids, lag, size)
+    return [
+        entropy.shannon(left, how) + entropy.shannon(right, how) - entropy.shannon(pairs, how)
+        for how in ("plugin", "chao")
+    ]
 
 
-def _held_out(ids: NDArray[np.int64], lag: int, size: int) -> tuple[float, float]:
-    """How much a table of pairs from the first half helps to predict the second, with a margin."""
+def _held_out(ids: np.ndarray, lag: int, size: int) -> tuple[float, float]:
+    """How much a table of pairs from the first half helps to predict the second, with a margin.
+
+    The table is smoothed by absolute discounting. It is mixed with the unigram frequencies in
+    whichever of the ``TRUSTS`` gains most, so a useless table gains 0 and never less.
+    """
     first, second = np.array_split(ids, 2)
-    known, seen = _pairs(first, lag, size)
+    known, known_counts = _pairs(first, lag, size)
     unigram = (np.bincount(first, minlength=size) + 0.5) / (len(first) + 0.5 * size)
-    totals = np.bincount(known // size, seen, size) + 1
-    spare = (0.9 * np.bincount(known // size, minlength=size) + 1) / totals  # absolute discounting
-    trusts = np.array([0, 0.01, 0.03, 0.1, 0.3, 0.6, 0.8, 1])[:, None]
+    totals = np.bincount(known // size, known_counts, size) + 1
+    shared_out = (DISCOUNT * np.bincount(known // size, minlength=size) + 1) / totals
     gains = []
     for block in np.array_split(second, BLOCKS):
-        pairs, times = _pairs(block, lag, size)
+        pairs, counts = _pairs(block, lag, size)
         place = np.minimum(np.searchsorted(known, pairs), len(known) - 1)
         left, right = np.divmod(pairs, size)
-        learnt = np.where(known[place] == pairs, seen[place] - 0.9, 0) / totals[left]
-        ratio = learnt / unigram[right] + spare[left]
-        gains.append(np.log1p(trusts * (ratio - 1)) @ times / times.sum())
-    best = np.array(gains)[:, np.mean(gains, axis=0).argmax()]
+        learnt = np.where(known[place] == pairs, known_counts[place] - DISCOUNT, 0) / totals[left]
+        ratio = learnt / unigram[right] + shared_out[left]  # P(right | left) / P(right)
+        gains.append(np.log1p(np.outer(TRUSTS, ratio - 1)) @ counts / counts.sum())
+    best = max(np.transpose(gains), key=np.mean)
     return best.mean(), 2.26 * best.std(ddof=1) / np.sqrt(BLOCKS)  # Student's t, 9 degrees
 
 
-def _stream(given: Any) -> tuple[NDArray[Any], str | None]:
+def _stream(given: Any) -> tuple[np.ndarray, str | None]:
     """The ids, and the word rule that made them, if one did."""
-    numbered = getattr(getattr(given, "dtype", None), "kind", "O") in "iu"
-    if isinstance(given, Iterable) and not numbered:
+    is_array_of_ids = isinstance(given, np.ndarray) and given.dtype.kind in "iu"
+    if isinstance(given, Iterable) and not is_array_of_ids:
         check_documents(given)
         given = list(given)
         if given and isinstance(given[0], str):
-            given = words.encode(given, "words", min_words=1)
-    return (
-        (given.ids, given.rule) if isinstance(given, words.Encoded) else (np.asarray(given), None)
-    )
+            given = words.encode(given)
+    if isinstance(given, words.Encoded):
+        return given.ids, given.rule
+    return np.asarray(given), None
 
 
 def mutual_information(
@@ -71,7 +81,7 @@ def mutual_information(
 
     Args:
         ids: One stream of at least 200 token ids, such as ``bpe.encode`` gives. Or a corpus from
-            ``words.encode``. Or documents, which are cut by the rule ``words`` and joined.
+            ``words.encode``. Or documents, which are cut into words and joined.
         lags: How many places apart the two tokens are. 1 means neighbours.
         seed: For the shuffled stream.
 
@@ -82,12 +92,14 @@ def mutual_information(
             From the table of pairs as it is. Much too high.
         ``shuffled``
             The plug-in value for the same tokens in random order, where the truth is 0.
+        ``chao``, ``chao_shuffled``
+            The same two values from entropies that allow for unseen pairs (``entropy.shannon``'s
+            ``chao``).
         ``corrected``
-            From bias-corrected entropies (``entropy.shannon``'s ``chao``), less the same quantity
-            for the shuffled tokens. On streams whose truth is known it errs low, so read it as a
-            lower bound. But it takes the pairs for independent draws, so long runs of one token
-            inflate it at lags above 1. Where hardly any pair repeats it is unusable, and can be
-            negative.
+            ``chao`` minus ``chao_shuffled``. On streams whose truth is known it errs low, so read
+            it as a lower bound. But it takes the pairs for independent draws, so long runs of one
+            token inflate it at lags above 1. Where hardly any pair repeats it is unusable, and can
+            be negative.
         ``held_out``, ``held_out_margin``
             The gain in log-likelihood on the second half of the stream from a smoothed table of
             the first half's pairs, with a 95% margin over ten blocks. It errs lower still.
@@ -96,8 +108,8 @@ def mutual_information(
         Each of three tokens fixes the next, so it tells ln 3 = 1.10 nats.
 
         >>> from tokenlaws import dependence
-        >>> found = dependence.mutual_information([0, 1, 2] * 1000)
-        >>> found[["lag", "plugin", "shuffled", "corrected"]].round(2)
+        >>> estimates = dependence.mutual_information([0, 1, 2] * 1000)
+        >>> estimates[["lag", "plugin", "shuffled", "corrected"]].round(2)
            lag  plugin  shuffled  corrected
         0    1     1.1       0.0        1.1
     """
@@ -107,15 +119,24 @@ def mutual_information(
     lags = as_list("lags", lags)
     for lag in lags:
         check_integer("each lag", lag, 1, len(stream) // (4 * BLOCKS))
-    stream, tokens = pd.factorize(stream)
+    stream, types = pd.factorize(stream)
     draws = seeds.stream(seed, "mutual_information")
-    shuffled = _estimates(draws.permutation(stream), 1, len(tokens))
+    shuffled, chao_shuffled = _estimates(draws.permutation(stream), 1, len(types))
     rows = []
     for lag in progress.bar("Lags", lags):
-        plugin, chao = _estimates(stream, lag, len(tokens))
-        held_out = _held_out(stream, lag, len(tokens))
-        rows.append((lag, plugin, shuffled[0], chao - shuffled[1], *held_out))
-    columns = ["lag", "plugin", "shuffled", "corrected", "held_out", "held_out_margin"]
-    table = pd.DataFrame(rows, columns=columns)
+        plugin, chao = _estimates(stream, lag, len(types))
+        held_out, margin = _held_out(stream, lag, len(types))
+        row = {
+            "lag": lag,
+            "plugin": plugin,
+            "shuffled": shuffled,
+            "corrected": chao - chao_shuffled,
+            "held_out": held_out,
+            "held_out_margin": margin,
+            "chao": chao,
+            "chao_shuffled": chao_shuffled,
+        }
+        rows.append(row)
+    table = pd.DataFrame(rows)
     table.attrs["rule"] = rule
     return table

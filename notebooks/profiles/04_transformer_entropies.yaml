@@ -2,24 +2,21 @@
 # Chapters 4 and 5 share their models, so the settings that both have must stay equal.
 quick:
   corpus: sotu
-  limit: 1200
+  limit: 2000
   seed: 0
-  boundary: none
   depths: [30, 100, 300]
-  word_depths: []
-  layers: 2
+  steps: 200
+  boundary: none
+  layers: 1
   width: 64
   heads: 4
   context: 16
   dropout: 0
   epochs: 1
-  steps: null
-  longer_epochs: 0
   batch_size: 64
   optimizer: muon
   learning_rate: 0.01
-  matrix_rate: 0.02
-  control_stop: 0.2
+  matrix_rate: 0.01
   held_out: 100
   arms:
     main: {}
@@ -27,20 +24,19 @@ quick:
   only: []
   samples: 4096
 ci:
-  limit: 300
-  depths: [10, 50]
-  longer_epochs: 2
-  layers: 1
-  width: 32
-  batch_size: 128
-  held_out: 20
-  samples: 512
+  limit: 60
+  depths: [10, 30]
+  steps: 2
+  held_out: 4
+  arms:
+    main: {}
+    shuffled control: {shuffled: true, depths: [30]}
+  samples: 128
 recorded: &table_1
   corpus: imdb
   limit: null
   boundary: classic
   depths: [100, 1000, 10000]
-  word_depths: [10000]
   layers: 6
   width: 256
   context: 128
@@ -50,7 +46,6 @@ recorded: &table_1
   optimizer: muon
   learning_rate: 0.008
   matrix_rate: 0.02
-  control_stop: 1
   held_out: 1000
   samples: 65536
   arms:
@@ -60,13 +55,12 @@ recorded: &table_1
       shuffled control: {shuffled: true}
       second seed: {seed: 1}
       across spaces: {boundary: none}
+      within words: {boundary: word, depths: [10000]}
       GPT-2: {pretrained: openai-community/gpt2, depths: [50000], held_out: 20}
     trained longer: {steps: 3200, depths: [100]}
 colab:
   <<: *table_1
-  word_depths: []
-  control_stop: 0.1
   arms:
     main: {}
-    shuffled control: {shuffled: true}
+    shuffled control: {shuffled: true, steps: 250}
 paper: {<<: *table_1, steps: null, epochs: 10, held_out: 5000, arms: *arms}

@@ -1,48 +1,39 @@
 """Does local attention fall with depth in every head, by more than two seeds disagree?
 
-Heads are matched by their place in a layer. A head's *noise* is the largest gap between its two
-seeds at any one depth. It *falls* if, averaged over the seeds, its mean and its variance both drop
-by more than that at each step in depth. It *rises* if either gains more than that at any step.
+Head numbers mean nothing between models that were trained apart. So heads are matched by their
+place in a layer, from the most local to the least. A head's *noise* is the largest gap between its
+two seeds at any one depth. It *falls* if, averaged over the seeds, its mean and its variance both
+drop by more than that at each step in depth. It *rises* if either gains more than that at any step.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from tokenlaws_book.chapters.attention_iid import local_attention
+from tokenlaws_book.chapters.attention_iid import analysis
 from tokenlaws_book.records import Record
-from tokenlaws_book.shared import lineup
+from tokenlaws_book.shared.transformers import tables
 
-HEAD, MOMENTS = ["layer", "place"], ["mean", "variance"]
-
-
-class Count(NamedTuple):
-    """Numbers of heads. No more than ``chance`` rise, 95 times in 100, if depth does nothing."""
-
-    heads: int
-    fall: int
-    rise: int
-    chance: int
+HEAD = ["layer", "place"]
 
 
-def changes(run: Record) -> pd.DataFrame:
-    """For each head, ``moment`` and step up to a ``depth``: each seed's change, and the move."""
-    one, two = (
-        local_attention.matched(local_attention.trained(run, arm=arm))
-        .melt([*HEAD, "depth"], MOMENTS, "moment")
-        .pivot(index=[*HEAD, "moment"], columns="depth", values="value")
-        for arm in (lineup.MAIN, lineup.REPEAT)
-    )
-    steps = {
-        "one": one.diff(axis=1).iloc[:, 1:].stack(),
-        "two": two.diff(axis=1).iloc[:, 1:].stack(),
-    }
-    rows = pd.DataFrame(steps).join((one - two).abs().max(axis=1).rename("noise")).reset_index()
-    change = (rows.one + rows.two) / 2
-    moves = np.select([change < -rows.noise, change > rows.noise], ["falls", "rises"], "unclear")
-    return rows.assign(move=moves)
+def matched(moments: pd.DataFrame) -> pd.DataFrame:
+    """One arm's local weights, with a row for each head and ``moment``, and a column by depth."""
+    heads = moments[(moments.layer > 0) & (moments.quantity == "weight")].reset_index(drop=True)
+    heads["place"] = heads.groupby(["depth", "layer"])["mean"].rank("first", ascending=False)
+    values = heads.melt([*HEAD, "depth"], ["mean", "variance"], "moment")
+    return values.pivot(index=[*HEAD, "moment"], columns="depth", values="value")
+
+
+def moves(run: Record) -> pd.DataFrame:
+    """The ``move`` of each head and ``moment`` in the step up to each ``depth``."""
+    first = matched(tables.arm(analysis.moments(run)))
+    second = matched(tables.arm(analysis.moments(run), tables.SECOND_SEED))
+    noise = (first - second).abs().max(axis=1).rename("noise")
+    changes = ((first + second) / 2).diff(axis=1).iloc[:, 1:]
+    rows = changes.stack().to_frame("change").join(noise).reset_index()
+    beyond_noise = [rows.change < -rows.noise, rows.change > rows.noise]
+    return rows.assign(move=np.select(beyond_noise, ["falls", "rises"], "unclear"))
 
 
 def by_luck(depths: int) -> float:
@@ -53,9 +44,18 @@ def by_luck(depths: int) -> float:
     return stats.norm.expect(lambda step: stats.halfnorm.cdf(step / np.sqrt(2)) ** depths, lb=0)
 
 
-def counted(steps: pd.DataFrame) -> Count:
-    """From :func:`changes`. A head's chances of rising are added up, which overstates them."""
-    moves = steps.groupby(HEAD).move.agg(set)
-    fall, rise = sum(own == {"falls"} for own in moves), sum("rises" in own for own in moves)
-    luck = min(len(steps) / len(moves) * by_luck(steps.depth.nunique() + 1), 1)
-    return Count(len(moves), fall, rise, int(stats.binom.ppf(0.95, len(moves), luck)))
+def count(run: Record) -> dict[str, int]:
+    """How many of the ``heads`` ``fall`` and ``rise``, and how many could rise by ``chance``.
+
+    If depth does nothing, no more than ``chance`` heads rise, 95 times in 100. A head's chances of
+    rising at its several steps are added up, which overstates them.
+    """
+    steps = moves(run)
+    heads = steps.groupby(HEAD).move.agg(set)
+    luck = min(len(steps) / len(heads) * by_luck(steps.depth.nunique() + 1), 1)
+    return {
+        "heads": len(heads),
+        "fall": sum(own == {"falls"} for own in heads),
+        "rise": sum("rises" in own for own in heads),
+        "chance": int(stats.binom.ppf(0.95, len(heads), luck)),
+    }

@@ -13,7 +13,6 @@ from tokenlaws import bpe, entropy
 from tokenlaws.support.errors import check_documents, check_integer
 from tokenlaws.support.ratios import with_margin
 
-PART = "sources"
 LENGTH = 2_000  # characters in each document that a source writes
 
 
@@ -34,7 +33,9 @@ class Source:
         points = np.frombuffer(" ".join(docs).encode("utf-32-le"), np.uint32)
         longer = np.zeros(len(points), np.int64)
         for shift in range(order + 1):  # number the contexts, one character longer each time
-            self._context, self._next = longer, np.roll(points, -shift)
+            self._context = longer
+            self._next = np.roll(points, -shift)
+            # A code point has at most 21 bits, so this packs a context and its next character.
             longer = pd.factorize(self._context << 21 | self._next)[0]
         self._counts = np.bincount(self._context)
         self._places = self._context.argsort(kind="stable")
@@ -44,7 +45,8 @@ class Source:
 
     def write(self, characters: int, draws: np.random.Generator) -> list[str]:
         """Independent documents. Each step jumps to a random place that has the same context."""
-        size, firsts = len(self._next), self._counts.cumsum() - self._counts
+        size = len(self._next)
+        firsts = self._counts.cumsum() - self._counts  # where each context starts in _places
         places = draws.integers(size, size=max(2, characters // LENGTH))
         written = np.empty((len(places), LENGTH), np.uint32)
         for step in range(LENGTH):
@@ -59,8 +61,9 @@ def dependence(source: Source, run: bpe.Run, depth: int, fresh: list[str]) -> di
 
     The frequencies are those of the text that ``run`` learnt from, so chance earns them nothing.
     """
-    tokenizer, seen = run.to_tokenizer(depth), run.counts(depth)
-    counts = np.full(tokenizer.get_vocab_size(), 0.5)
+    tokenizer = run.to_tokenizer(depth)
+    seen = run.counts(depth)
+    counts = np.full(tokenizer.get_vocab_size(), 0.5)  # so that an unseen token has a finite cost
     counts[seen.index.map(tokenizer.get_vocab())] += seen.to_numpy()
     ids, lengths = bpe.encode(tokenizer, fresh)
     costs = np.add.reduceat(-np.log(counts / counts.sum())[ids], lengths.cumsum() - lengths)

@@ -1,28 +1,25 @@
 """Chapter 4: the entropies of transformers at several depths, beside what Zipf's law predicts."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import pandas as pd
+from scipy import stats
 
-from tokenlaws import entropy
+from tokenlaws import bpe, entropy, ngrams
 from tokenlaws.support.errors import check_integer
-from tokenlaws_book.chapters.transformer_entropies import rivals
 from tokenlaws_book.experiments import Results
-from tokenlaws_book.shared import lineup, model_entropy
-from tokenlaws_book.shared import trained as _models
-from tokenlaws_book.shared.boundaries import WITHIN
-from tokenlaws_book.shared.lineup import Model
+from tokenlaws_book.shared.transformers import models, tables
+from tokenlaws_book.shared.transformers.models import Model
 
-PARTS = (WITHIN, rivals.PART)
-Rows = Iterator[dict[str, Any]]
+# The record "windows" holds the column "windowed" for the models that were recorded without it.
+# Naming it here keeps its file when only some arms are recorded again.
+PARTS = ("windows",)
+Rows = Iterator[dict[str, float]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(_models.Settings):
+class Settings(models.Settings):
     """``samples`` is the number of tokens that each model writes."""
 
     samples: int
@@ -31,99 +28,93 @@ class Settings(_models.Settings):
         check_integer("samples", self.samples, 128)
 
 
-def _follow(model: Model, others: pd.DataFrame) -> Rows:
-    """Each snapshot's loss and entropies on an eighth of the held-out text, beside its rivals'."""
+def _stable_eq17(counts: np.ndarray) -> float:
+    """Eq. 17, anchored at a rank where its value is stable."""
+    *_, anchor = entropy.stable_range(counts)
+    return entropy.zipf_prediction(counts, anchor)
+
+
+def _scores(model: Model, docs: Sequence[str], step: int | None) -> dict[str, float]:
+    """A snapshot's loss and entropies. ``ratio`` is Eq. 16 on each softmax over the entropy."""
     from tokenlaws.models import evaluation
 
-    level = rivals.means(model, others, 8)
-    for step in model.run.steps:
-        score = evaluation.score(model.run, model.some(8), step)
-        yield model.seen(step) | model_entropy.scored(score) | dict(score.means.loc["loss"]) | level
+    score = evaluation.score(model.run, docs, step)
+    means = score.means.rename({"eq16": "softmax_eq16"}).loc[["loss", "predictive", "softmax_eq16"]]
+    margins = means.per_token_margin.add_suffix("_margin")
+    return {**means.per_token, **margins, "ratio": score.ratio, "ratio_margin": score.ratio_margin}
 
 
-def _score(results: Results, real: list[Model], longer_epochs: int) -> None:
-    """Keep what the models of real text make of held-out text, in training and at its end."""
-    from tokenlaws.models import evaluation
+def five_gram_loss(model: Model, window: int | None) -> float:
+    """The loss of a Kneser-Ney 5-gram on the very tokens that the transformer predicts.
 
-    others = {model: rivals.of(model) for model in real}
-    scores = {model: evaluation.score(model.run, model.held_out, model.step) for model in real}
-    rows = {
-        model: model_entropy.describe(model)
-        | model_entropy.scored(score)
-        | rivals.means(model, others[model])
-        | rivals.leads(others[model], score)
-        for model, score in scores.items()
-    }
-    own = [model for model in real if not model.plan.pretrained]
-    results["progress"] = lineup.gather(own, lambda model: _follow(model, others[model]))
-    results["models"] = lineup.gather(real, lambda model: [rows[model]])
-    results["means"] = lineup.gather(real, lambda model: scores[model].means.reset_index())
-    results["histograms"] = lineup.gather(real, lambda model: scores[model].histogram)
-    for model in real:
-        if model.plan.arm == f"{longer_epochs} epochs":
-            marks = {"arm": model.plan.arm, "epochs": longer_epochs}
-            loss = dict(scores[model].means.loc["loss"])
-            results["longer"] = pd.DataFrame([marks | rows[model] | loss])
+    A transformer starts each window with no context. ``window`` gives the 5-gram that handicap too.
+    """
+    tokenizer = model.run.tokenizer
+    context = model.plan.recipe.context
+    ids, _ = bpe.encode(tokenizer, model.held_out)
+    size = tokenizer.get_vocab_size()
+    losses = ngrams.kneser_ney(model.run.training_ids(), ids, 5, size, window=window)[1:]
+    return losses[: len(losses) // context * context].mean()
 
 
-def _by_length(model: Model, ids: Any) -> Rows:
-    """The entropy of longer and longer parts of a sample, and of as much real text."""
-    text = model.run.training_ids()
-    for length in np.geomspace(128, len(ids), 11).round().astype(int):
-        counts = np.bincount(ids[:length])
-        yield {
-            "length": length,
-            "sampled": entropy.shannon(counts),
-            "sampled, corrected": entropy.shannon(counts, "chao"),
-            "real text": entropy.shannon(np.bincount(text[:length])),
-        }
-
-
-def _sample(results: Results, models: list[Model], settings: Settings) -> None:
-    """Let each model write, and keep the entropies of what it wrote."""
-    from tokenlaws.models import evaluation
-
-    written = {m: evaluation.write(m.run, settings.samples, settings.seed, m.step) for m in models}
-    results["sampled"] = lineup.gather(
-        models, lambda model: model_entropy.summarise_sample(model, *written[model])
-    )
-    results["lengths"] = lineup.gather(models, lambda model: _by_length(model, written[model][0]))
-
-
-def _at_control_stop(model: Model, stop: float) -> Rows:
-    """A model's entropy and loss at the step where the shuffled controls end."""
-    from tokenlaws.models import evaluation
-
-    step = math.ceil(stop * model.run.total_steps)
-    score = evaluation.score(model.run, model.some(4), step)
+def _summary(model: Model) -> Rows:
+    """What Zipf's law predicts from a model's training text, and how the model scores."""
+    types = int(np.count_nonzero(model.counts))
     yield {
-        "trained_on": "shuffled control" if model.plan.shuffled else "real text",
-        "step": step,
-        "cpu_seconds": model.run.history().cpu_seconds[step - 1],
-        **model_entropy.per_token(score, predictive="predictive", loss="loss", gap="gap"),
+        "documents": len(model.docs),
+        "tokens": model.counts.sum(),
+        "types": types,
+        "unigram_entropy": entropy.shannon(model.counts),
+        "corpus_eq17_stable": _stable_eq17(model.counts),
+        "exact_zipf": entropy.exact_zipf(types),
+        **_scores(model, model.held_out, model.step),
+        "kneser_ney": five_gram_loss(model, None),
+        "windowed": five_gram_loss(model, model.plan.recipe.context),
+    }
+
+
+def _snapshots(model: Model) -> Rows:
+    """Each snapshot's scores, on an eighth of the held-out documents."""
+    for step in model.run.steps:
+        scores = _scores(model, model.first_part(8), step)
+        yield {"step": step, "passes": model.passes(step), **scores}
+
+
+def _control(model: Model) -> Rows:
+    """A shuffled control's scores, on a quarter of the held-out documents."""
+    yield _scores(model, model.first_part(4), model.step)
+
+
+def _sample(model: Model, settings: Settings) -> Rows:
+    """The entropies of text that a model writes. ``margin`` is over eighths of that text."""
+    from tokenlaws.models import evaluation
+
+    ids, score = evaluation.write(model.run, settings.samples, settings.seed, model.step)
+    counts = np.bincount(ids)
+    eighths = [entropy.shannon(np.bincount(part), "chao") for part in np.array_split(ids, 8)]
+    yield {
+        "length": len(ids),
+        "sampled, corrected": entropy.shannon(counts, "chao"),
+        "margin": 2.36 * stats.sem(eighths),  # Student's t, with 7 degrees of freedom
+        "sample_eq17_stable": _stable_eq17(counts),
+        "generated": score.means.per_token.predictive,
+        "generated_eq16": score.means.per_token.eq16,
     }
 
 
 def run(settings: Settings) -> Results:
-    """Train a model for each arm and depth, score it, let it write, and set it by its control.
-
-    The part ``windows`` scores every model's rivals and trains nothing. It repeats columns of the
-    table ``models``, so it runs only if ``only`` names it.
-    """
-    results, every = Results(), settings.plans()
-    plans, apart = lineup.chosen(every, settings.only, [rivals.PART]), rivals.PART in settings.only
-    texts = _models.read(results, settings, [plan.limit for plan in (every if apart else plans)])
-    if apart:
-        results[rivals.PART] = pd.DataFrame(rivals.without_training(every, texts))
-    models = _models.fit(plans, texts)
-    real = [model for model in models if not model.plan.shuffled]
-    _score(results, real, settings.longer_epochs)
-    _sample(results, [model for model in real if not model.plan.pretrained], settings)
-    compared = [model for model in real if model.plan.arm == lineup.MAIN]
-    compared += [model for model in models if model.plan.shuffled]
-    results["controls"] = lineup.gather(
-        [model for model in compared if not model.plan.pretrained],
-        lambda model: _at_control_stop(model, settings.control_stop),
-    )
-    results.numbers |= lineup.numbers(results["models"], ("ratio", "predictive", "unigram_entropy"))
+    """Train a model for each arm and depth, score it, and let it write."""
+    results = Results()
+    plans = models.chosen_plans(settings)
+    texts = models.read(results, settings, [plan.limit for plan in plans])
+    trained = [models.train(plan, *texts[plan.limit]) for plan in plans]
+    controls = [model for model in trained if model.plan.shuffled]
+    real = [model for model in trained if not model.plan.shuffled]
+    ours = [model for model in real if not model.plan.pretrained]
+    results["models"] = models.gather(real, _summary)
+    results["progress"] = models.gather(ours, _snapshots)
+    results["sampled"] = models.gather(ours, lambda model: _sample(model, settings))
+    results["controls"] = models.gather(controls, _control)
+    headline = "predictive", "unigram_entropy", "corpus_eq17_stable", "ratio"
+    results.numbers |= tables.numbers(tables.arm(results["models"]), *headline)
     return results
