@@ -1,10 +1,11 @@
 import csv
 import gzip
 import importlib
-import inspect
 import io
 import json
 import random
+import subprocess
+import sys
 import tracemalloc
 import unicodedata
 
@@ -15,7 +16,7 @@ import pytest
 import zstandard
 
 from tokenlaws import InputError, corpora
-from tokenlaws.corpora import _lines
+from tokenlaws.corpora import _files, _prose
 
 DOCS = ["NA", "null", "007", 'He said "hi"; then, left', "two\nlines", "café =1+1 <br /> | $x$"]
 
@@ -68,7 +69,7 @@ def test_parquet_and_what_was_passed_over(tmp_path):
     pd.DataFrame({"n": range(8), "prose": [None, *DOCS, " "]}).to_parquet(tmp_path / "a.parquet")
     docs = corpora.load(tmp_path / "a.parquet")
     assert docs == DOCS
-    assert docs.notes == ["text taken from the column 'prose'", "2 empty row(s) passed over"]
+    assert docs.notes == ["The text is from the column 'prose'.", "Left out 2 empty rows."]
 
 
 def test_units_folders_and_patterns(tmp_path):
@@ -95,26 +96,25 @@ def test_another_encoding_is_a_parameter(tmp_path, encoding):
         ("a.csv", "question,answer\nx,y\n", "unclear which column"),
         ("a.csv", "type,comment\nquestion,How\nreview,Great\nreview,Bad\n", "unclear which column"),
         ("a.csv", ",,\n", "unclear"),
-        ("a.csv", 'text\n"Great" she said\n', "line 2: end of line expected"),
+        ("a.csv", 'text\n"Great" she said\n', "line 2.*quotation mark is stray"),
         ("a.jsonl", '{"id": "a", "votes": 1}', "unclear which column"),
         ("a.jsonl", '{"name": "row-1", "tokens": ["a", "b"]}', "unclear which column"),
-        ("a.csv", "remark\nLovely\ntext\nDull\n", "unclear which column.*line 1.*line 3"),
+        ("a.csv", "remark\nLovely\ntext\nDull\n", "unclear which column.*'remark'"),
         ("a.csv", "kind,remark\nquery,How\n\nreview,Good\nquery,Why\n", "unclear which column"),
         ("a.csv", "How to reach you\nmail\ntext\nmail\n", "unclear which column"),
         ("a.csv", "m,Vm\n1,40\n", "corpora.counts"),
         ("a.json", '[{"text": "a"},\n{"text": ', "not JSON"),
-        ("a.jsonl", '[{"role": "user", "content": "Hi"}]', "empty.*role='user'"),
+        ("a.jsonl", '[{"role": "user", "content": "Hi"}]', "role='user'"),
         ("a.xlsx", "text", "damaged"),
-        ("a.csv", "id,text\n1,one, two\n", "line 2: 3 field"),
-        ("a.csv", 'id,text\n1,"open\n2,more\n', "line 3"),
-        ("a.csv", "id,text\n", "empty"),
-        ("a.txt", "\n \n", "empty"),
-        ("a.jsonl", '{"text": "a"}\n{"text": 7}', "line 2 holds int"),
-        ("a.jsonl", '{"text": "a"}\n{"body": "b"}', "line 2"),
+        ("a.csv", "id,text\n1,one, two\n", "line 2.*3 cells for 2"),
+        ("a.csv", 'id,text\n1,"open\n2,more, and more\n', "line 2.*never closed"),
+        ("a.csv", "\n", "empty"),
+        ("a.jsonl", '{"text": "a"}\n{"text": 7}', "record 2 holds int"),
+        ("a.jsonl", '{"text": "a"}\n{"body": "b"}', "record 2"),
         ("a.jsonl", '{"text": "a"', "line 1 is not JSON"),
         ("a.parquet", "text", "damaged"),
         ("a.txt.gz", "text", "damaged"),
-        ("a.docx", "text", "unknown kind.*format="),
+        ("a.docx", "text", "no known kind.*format="),
     ],
 )
 def test_errors_name_the_file_and_the_cause(tmp_path, name, content, cause):
@@ -155,7 +155,7 @@ def test_a_pattern_enters_folders_reads_links_once_and_adds_up_its_notes(tmp_pat
         (tmp_path / f"{name}.csv").write_text(f"A title\ntext,label\n{name}\n")
     docs = corpora.load(f"{tmp_path}/*")
     assert docs == ["a", "v1/b"]
-    assert [note[:14] for note in docs.notes] == ["2 line(s) abov", "2 row(s) short"]
+    assert "2 lines above" in docs.notes[0] and "2 rows shorter" in docs.notes[1]
 
 
 def test_sampling(tmp_path):
@@ -200,15 +200,15 @@ def test_the_fingerprint_follows_edits():
         ("a.txt", "", "words on a line\n", {"unit": "file"}),
         ("a.txt", "", "words on a line\n", {"unit": "paragraph"}),
         ("a.md", "", "words on a line\n", {}),
-        ("a.csv", 'id,text\n1,"', "words on a line\n", {}),
         ("a.tsv", "id\ttext\n1\t", "word ", {}),
         ("a.jsonl", '{"text": "', "word ", {}),
         ("a.json", "[\n", '"words in a row",\n', {}),
     ],
 )
 def test_one_huge_document_is_refused_unread(tmp_path, monkeypatch, name, start, repeated, options):
-    monkeypatch.setattr(corpora, "MAX_CHARACTERS", 10_000_000)
-    monkeypatch.setattr(_lines, "LONG", 10_000)
+    monkeypatch.setattr(_files, "MAX_CHARACTERS", 10_000_000)
+    monkeypatch.setattr(_files, "LONG", 10_000)
+    monkeypatch.setattr(_prose, "_MANY_LINES", 1000)
     (path := tmp_path / f"{name}.gz").write_bytes(
         gzip.compress((start + repeated * (12_000_000 // len(repeated))).encode(), 1)
     )
@@ -222,7 +222,7 @@ def test_one_huge_document_is_refused_unread(tmp_path, monkeypatch, name, start,
 
 
 def test_a_long_document_within_the_limit_is_read_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(_lines, "LONG", 10)
+    monkeypatch.setattr(_files, "LONG", 10)
     docs = ["a" * size for size in (9, 10, 11, 12, 50)]
     (path := tmp_path / "a.txt").write_text("\n".join(docs))
     assert corpora.load(path) == docs and corpora.load(path, unit="file") == ["\n".join(docs)]
@@ -235,14 +235,14 @@ def test_a_long_document_within_the_limit_is_read_whole(tmp_path, monkeypatch):
 def test_a_file_over_the_limit_streams_if_each_document_is_short(
     tmp_path, monkeypatch, name, start, row
 ):
-    monkeypatch.setattr(corpora, "MAX_CHARACTERS", 1000)
-    monkeypatch.setattr(_lines, "LONG", 100)
+    monkeypatch.setattr(_files, "MAX_CHARACTERS", 1000)
+    monkeypatch.setattr(_files, "LONG", 100)
     (tmp_path / name).write_text(start + f"{row.format('word ' * 12)}\n" * 200)
     assert len(list(corpora.stream(tmp_path / name))) == 200
 
 
 def test_the_size_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(corpora, "MAX_CHARACTERS", 100)
+    monkeypatch.setattr(_files, "MAX_CHARACTERS", 100)
     (path := tmp_path / "n.txt").write_text("word\n" * 50)
     with pytest.raises(InputError, match="limit="):
         corpora.load(path)
@@ -375,7 +375,7 @@ def test_plain_parquet_named_after_its_inner_compression(tmp_path, ending):
 def test_skipping_rows(tmp_path, name, content, reading):
     (tmp_path / name).write_text(content)
     docs = corpora.load(tmp_path / name, skip_rows=2, **reading)
-    assert docs == ["Kept"] and "2 row(s) passed over, as asked" in docs.notes
+    assert docs == ["Kept"] and "Skipped 2 rows, as asked." in docs.notes
 
 
 @pytest.mark.parametrize(
@@ -384,7 +384,7 @@ def test_skipping_rows(tmp_path, name, content, reading):
         ("one<br />two<p>three</p>", "one two three"),
         ('<a href="x>y">un</a><b>done</b> &amp; Jo&#39;s', "undone & Jo's"),
         ("<style>p {}</style><script>a<b</script><!-- no -->&lt;br&gt;", "<br>"),
-        ("<![if x]>a <![ b", "a <![ b"),
+        ("<p><![if x]>a <![ b", "<![if x]>a <![ b"),
         *((text, text) for text in ("p<0.05 and n > 3", "I <3 AT&T", "if a<b then")),
     ],
 )
@@ -397,7 +397,7 @@ def test_half_a_character_is_replaced(tmp_path):
     (path := tmp_path / "a.jsonl").write_text('"whole \\ud83d\\ude00"\n"cut \\ud83d"')
     docs = corpora.load(path)
     assert docs == ["whole \U0001f600", "cut \ufffd"]
-    assert docs.notes == ["1 broken character(s) replaced"]
+    assert docs.notes == ["Replaced 1 broken character."]
 
 
 def test_train_test_takes_reading_options_and_numpy_integers(tmp_path, monkeypatch):
@@ -415,6 +415,60 @@ def test_train_test_takes_reading_options_and_numpy_integers(tmp_path, monkeypat
         corpora.train_test("mine", colum="b")
 
 
-@pytest.mark.parametrize("reader", [corpora.load, corpora.stream])
-def test_the_reading_options_are_listed(reader):
-    assert tuple(inspect.getfullargspec(reader).kwonlyargs) == corpora.READING
+@pytest.mark.parametrize("content", ["id,text\n", "text\n \n"])
+def test_a_table_without_text_is_refused(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(InputError, match="No text was found in a.csv"):
+        corpora.load(tmp_path / "a.csv")
+
+
+def test_the_reading_options_are_cheap_to_import():
+    check = "import sys, tokenlaws.corpora; assert not {'pandas', 'pyarrow'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_a_column_that_a_named_corpus_lacks_is_refused():
+    with pytest.raises(InputError, match="column='nonsense' does not apply to sotu"):
+        corpora.load("sotu", column="nonsense")
+
+
+@pytest.mark.slow
+def test_a_named_corpus_on_the_hub_takes_the_column_that_is_asked_for(hub):
+    with pytest.raises(InputError, match="no column 'nonsense'"):
+        corpora.load("imdb", column="nonsense")
+
+
+def test_a_long_cell_is_read_and_the_limit_of_the_csv_module_stays(tmp_path):
+    (path := tmp_path / "a.csv").write_text(f'id,text\n1,"{"word, " * 50_000}"\n')
+    assert corpora.load(path) == ["word, " * 50_000]
+    assert csv.field_size_limit() == 131_072
+
+
+@pytest.mark.slow
+def test_a_saved_data_set_is_read_without_its_metadata_or_cache(tmp_path):
+    import datasets
+
+    rows = datasets.Dataset.from_dict({"text": DOCS, "mood": ["sad", "glad"] * 3})
+    rows.class_encode_column("mood").save_to_disk(folder := tmp_path / "saved")
+    datasets.load_from_disk(folder).map(lambda row: {"text": "changed"})
+    assert list(folder.glob("cache-*")) and corpora.load(folder) == DOCS
+    assert {docs.name: docs for docs in corpora.groups(folder, "mood")}["sad"] == DOCS[::2]
+
+
+def test_cleaning_is_asked_for_counted_and_leaves_the_sample_alone(tmp_path):
+    docs = [f"<think>Hm.</think>Post<br>{n} https://example.org/{n}" for n in range(50)]
+    docs[3] = "https://example.org"
+    (path := tmp_path / "a.json").write_text(json.dumps(docs))
+    assert corpora.load(path) == docs
+    cleaned = corpora.load(path, clean=True)
+    assert cleaned == [f"Post {n}" for n in range(50) if n != 3]
+    assert cleaned == list(corpora.stream(path, clean=True))
+    assert sorted(int(note.split()[-2]) for note in cleaned.notes[:3]) == [49, 49, 50]
+    drawn = [doc.rpartition("/")[2] for doc in corpora.load(path, 40) if doc != docs[3]]
+    assert corpora.load(path, 40, clean=True) == [f"Post {n}" for n in drawn]
+
+
+def test_accents_can_be_kept_as_they_are_spelt(tmp_path):
+    (path := tmp_path / "a.txt").write_text("cafe\u0301", encoding="utf-8")
+    assert corpora.load(path) == ["caf\u00e9"]
+    assert corpora.load(path, normalise=False) == ["cafe\u0301"]

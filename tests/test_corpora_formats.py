@@ -35,13 +35,8 @@ def test_a_workbook_with_a_title_gaps_and_a_second_sheet(tmp_path):
     book.create_sheet("More").append(["headless", "No"])
     book.save(path := tmp_path / "a.xlsx")
     docs = corpora.load(path)
-    assert (
-        docs == ["Yes", "42"] and "'Sheet' read; sheet=... chooses another: 'More'" in docs.notes[0]
-    )
-    assert docs.notes[1:] == [
-        "1 line(s) above the header passed over",
-        "1 empty row(s) passed over",
-    ]
+    assert docs == ["Yes", "42"] and "'More'" in docs.notes[0]
+    assert docs.notes[1:] == ["Left out 1 line above the header.", "Left out 1 empty row."]
     assert corpora.load(path, sheet="More", header=False, column=2) == ["No"]
     assert [group.name for group in corpora.groups(path, "arm")] == ["arm 1", "arm 2"]
     with pytest.raises(InputError, match="no column 'reply'.*sheet=.*'More'"):
@@ -57,7 +52,7 @@ def test_markdown_gives_its_prose(write):
         "```\ncode()\n```\n\n- an `item`\n",
     )
     docs = corpora.load(path)
-    assert docs == ["Some wrapped prose.", "an item"] and "1 heading(s) passed over" in docs.notes
+    assert docs == ["Some wrapped prose.", "an item"] and "2 headings or blocks" in docs.notes[0]
     assert corpora.load(path, unit="file") == ["Some wrapped prose.\n\nan item"]
 
 
@@ -83,7 +78,7 @@ def test_conversations(tmp_path, name):
     else:
         table.to_json(path, orient="records", lines=name == "a.jsonl")
     docs = corpora.load(path)
-    assert docs == ["Rain.", "Then sun."] * 2 and "one document per assistant turn" in docs.notes
+    assert docs == ["Rain.", "Then sun."] * 2 and "2 turns of 'user'" in docs.notes[-1]
     assert corpora.load(path, role="user") == ["Weather?"] * 2
     assert len(corpora.load(path, role="all")) == 8
 
@@ -101,21 +96,19 @@ def test_records_with_a_sender_are_not_a_conversation(write):
         "mail": [{"from": "Al", "content": "Hi"}, {"from": "Jo", "content": "Yes"}],
     }
     assert corpora.load(write("a.json", json.dumps(mail))) == ["Hi", "Yes"]
-    assert (
-        "no conversations" in corpora.load(write("a.json", json.dumps(mail)), role="Al").notes[-1]
-    )
+    assert "role=" in corpora.load(write("a.json", json.dumps(mail)), role="Al").notes[-1]
     assert corpora.load(write("b.json", json.dumps(CHAT))) == ["Rain.", "Then sun."]
 
 
 def test_labels_typed_in_other_ways_are_one_label(write):
     (group,) = corpora.groups(write("a.csv", "text,k\na,Old\nb,old\nc,old\nd,old.\ne,ｏｌｄ"), "k")
-    assert (group.name, len(group)) == ("old", 5) and "3 label(s) respelt" in group.notes[0]
+    assert (group.name, len(group)) == ("old", 5) and "3 labels" in group.notes[0]
 
 
 def test_missing_text_is_an_empty_row(write):
     rows = '{"by": "me"}\n{"by": "me", "text": NaN}\n{"text": null}\n{"text": "Here"}\n{"n": 5}'
     docs = corpora.load(write("a.jsonl", rows))
-    assert docs == ["Here"] and docs.notes == ["4 empty row(s) passed over"]
+    assert docs == ["Here"] and docs.notes == ["Left out 4 empty rows."]
 
 
 @pytest.mark.parametrize("name", ["id", "doc_id", "postId", "uuid", "__index_level_0__", None])
@@ -130,7 +123,7 @@ def test_an_id_or_an_index_is_never_the_text(tmp_path, name):
 def test_a_table_with_no_header(write, separator):
     path = write("a.csv", "7|fra|text\n8|fra|Il pleut".replace("|", separator))
     assert corpora.load(path, header=False, column=3) == ["text", "Il pleut"]
-    with pytest.raises(InputError, match="from 1 to 3"):
+    with pytest.raises(InputError, match="'1', '2', '3'"):
         corpora.load(path, header=False)
     assert corpora.load(write("b.csv", "One\nTwo, three"), header=False) == ["One", "Two, three"]
 
@@ -143,16 +136,47 @@ def test_a_named_column_settles_which_line_is_the_header(write):
 
 @pytest.mark.parametrize("place", [0, 28, 60])
 def test_quoting_is_judged_on_the_whole_file(write, place):
-    docs = ['"Whole"', *(f"Row {n}" for n in range(59))]
+    docs = [f"Row {n}" for n in range(60)]
     docs.insert(place, '"Stop," she said.')
     assert corpora.load(write("a.tsv", "n\ttext\n" + "".join(f"1\t{d}\n" for d in docs))) == docs
     docs[place] = "Quoted,\nas it should be"
     assert corpora.load(write("b.tsv", pd.DataFrame({"text": docs}).to_csv(sep="\t"))) == docs
 
 
-def test_rows_swallowed_by_a_stray_quotation_mark_are_noted(write):
-    assert "stray" in corpora.load(write("a.csv", 'n,text\n1,"Open\n2,two\n3,12"\n')).notes[0]
-    assert not corpora.load(write("b.csv", 'n,text\n1,"Dear Jo,\nthanks.\nYours, Al"\n')).notes
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize("last", ['It was 12"', "It never closes", '"Twice" is fine'])
+def test_a_stray_quotation_mark_swallows_no_rows(write, separator, last):
+    docs = ["First", '"Open', *(f"Row {n}" for n in range(48)), last]
+    rows = "".join(f"{n}{separator}{doc}\n" for n, doc in enumerate(docs))
+    assert corpora.load(write("a.csv", f"n{separator}text\n{rows}")) == docs
+
+
+@pytest.mark.parametrize(
+    "doc", ["Dear Jo,\nthanks", "Hi, Jo.\nYours, Al", "a\tb\n\nc", "Sales rose\nto 2,000 units"]
+)
+@pytest.mark.parametrize("order", [["n", "text"], ["text", "n"]])
+def test_line_breaks_in_a_valid_csv_are_text(write, doc, order):
+    table = pd.DataFrame({"n": [1, 2], "text": [doc, "Plain"]})[order]
+    docs = corpora.load(write("a.csv", table.to_csv(index=False)))
+    assert docs == [doc, "Plain"] and not docs.notes
+
+
+def test_rows_that_end_in_a_tab_and_a_title_that_opens_with_a_quotation(write):
+    path = write("a.txt", 'TI\tAB\nOwls\tThey hunt.\t\n"Dusk" again\tBats fly.\t\nEnd\tDawn.\t\n')
+    assert corpora.load(path, format="tsv", column="AB") == ["They hunt.", "Bats fly.", "Dawn."]
+    with pytest.raises(InputError, match="format='tsv'"):
+        corpora.load(write("b.txt", "J\tDoe, A\tOwls\tThey hunt.\n" * 5))
+
+
+def test_a_hidden_first_sheet_is_not_read(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, text in ((book.active, "Old"), (book.create_sheet("Now"), "New")):
+        sheet.append(["text"])
+        sheet.append([text])
+    book.active = 1
+    book["Sheet"].sheet_state = "hidden"
+    book.save(path := tmp_path / "a.xlsx")
+    assert corpora.load(path) == ["New"] and corpora.load(path, sheet="Sheet") == ["Old"]
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet", "a.xlsx"])
@@ -167,8 +191,8 @@ def test_groups(tmp_path, name):
     }[name](path)
     east, west = corpora.groups(path, "site")
     assert (east.name, east, west.name, west) == ("east", ["b"], "west", ["a", "d"])
-    assert east.notes == ["1 row(s) with no value for 'site' passed over"]
-    with pytest.raises(InputError, match="by='place' must name.*'Site'"):
+    assert east.notes == ["Left out 1 row with no value for 'site'."]
+    with pytest.raises(InputError, match="'place'"):
         corpora.groups(path, "place")
 
 
@@ -215,8 +239,8 @@ def test_spectra(write):
         ("a 5\nb 4\nc 1.234\n", "line 3"),
         ("a 5\nb 4\nc -1\n", "line 3"),
         ("word count\nof the 5\nin a 4\n", "line 2"),
-        ("word count\na 0.5\n", "line 2"),
-        ("Just some prose.\n", "unclear"),
+        ("word count\na 0.5\n", "whole count"),
+        ("Just some prose.\n", "whole count"),
         ("m Vm\n1 999999999999\n", "more than"),
         ("\n", "empty"),
     ],
@@ -226,8 +250,8 @@ def test_what_is_not_a_count_is_refused(write, content, cause):
         corpora.counts(write("a.txt", content))
 
 
-def test_a_frequency_list_read_as_text_gives_a_warning(write):
-    with pytest.warns(UserWarning, match="looks like a frequency list"):
+def test_a_frequency_list_is_not_read_as_text(write):
+    with pytest.raises(InputError, match="looks like a frequency list"):
         corpora.load(write("a.txt", "".join(f"w{n} {99 // n}\n" for n in range(1, 40))))
 
 
@@ -256,10 +280,7 @@ def test_formulas_errors_and_escapes_in_a_workbook(tmp_path):
             new.writestr(name, xml.replace("><f>A9</f>", ' t="str"><f>A9</f>'))
     docs = corpora.load(path)
     assert docs == ["Hi \U0001f600", "Shown"]
-    assert [note[:20] for note in docs.notes[:2]] == [
-        "1 formula(s) with no",
-        "1 cell(s) with an er",
-    ]
+    assert docs.notes == ["Left out 3 empty rows."]
 
 
 def test_numbered_groups_carry_the_name_of_their_column(write):

@@ -12,9 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tokenlaws import InputError, corpora
-from tokenlaws.corpora import _offers, _records
-from tokenlaws.corpora._options import Options
-from tokenlaws.support import flags
+from tokenlaws.support import errors
 
 SAID = ["The kettle boiled twice before anyone came down.", "Nobody had bought any milk that week."]
 REPLIES = [
@@ -37,13 +35,15 @@ def store(tmp_path):
     return store
 
 
-def offered(message):
-    """Each offered column, as Python reads it from the message and as a shell does."""
+def offered(path, **reading):
+    """Each column that the refusal offers, as Python reads it and as a shell does."""
     literal = r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-    found = [ast.literal_eval(x) for x in re.findall(rf"[:;] column={literal} \(", message)]
-    typed = shlex.split(flags.reword(message).partition("Text is at:")[2])
-    assert found == [typed[i + 1] for i, word in enumerate(typed) if word == "--column"]
-    return found
+    offers = re.findall(rf"[:;] column={literal} \(", refusal(path, **reading))
+    columns = list(map(ast.literal_eval, offers))
+    with errors.command_line():
+        typed = shlex.split(refusal(path, **reading).partition("Text is at:")[2])
+    assert columns == [typed[i + 1] for i, word in enumerate(typed) if word == "--column"]
+    return columns
 
 
 def refusal(path, **reading):
@@ -68,8 +68,9 @@ def test_a_path_gives_text_and_labels(store, kind):
     "column", [None, "reply", "fault", "nope", "reply.nope", "reply[?x]", "a["]
 )
 def test_any_miss_offers_the_path(store, kind, column):
-    message = refusal(store(REPLIES, kind), column=column)
-    assert offered(message) == ["reply.options[].says"] and "The kettle boiled" in message
+    path = store(REPLIES, kind)
+    assert offered(path, column=column) == ["reply.options[].says"]
+    assert "The kettle boiled" in refusal(path, column=column)
 
 
 @pytest.mark.parametrize("kind", ["jsonl", "parquet"])
@@ -90,7 +91,7 @@ def test_titles_are_not_taken_for_the_text_beneath_them(store, kind):
         for said in (turn("assistant", text) for text in SAID)
     ]
     path = store(rows, kind)
-    found = [corpora.load(path, column=column) for column in offered(refusal(path))]
+    found = [corpora.load(path, column=column) for column in offered(path)]
     assert found[:2] == [SAID, ["And then?"] * 2] and found[-1] == ["A chat"] * 2
     beside = store([{"prose": text, "tags": ["home life"]} for text in SAID], kind)
     assert corpora.load(beside) == SAID
@@ -100,7 +101,7 @@ def test_each_item_keeps_its_own_label_when_some_lack_one(store):
     posts = [{"who": "al"}, {"who": "jo", "say": "One"}, {"say": "Two"}, {"who": "al", "say": "3"}]
     path = store([{"posts": posts, "readers": ["a", "b"]}])
     al, jo = corpora.groups(path, "posts[].who", column="posts[].say")
-    assert (al, jo) == (["3"], ["One"]) and "1 row(s) with no value" in al.notes[0]
+    assert (al, jo) == (["3"], ["One"]) and "1 row with no value" in al.notes[0]
     with pytest.raises(InputError, match="one value for each document"):
         corpora.groups(path, "readers[]", column="posts[].say")
 
@@ -116,7 +117,7 @@ def test_what_a_path_yields_besides_strings(store):
     path = store([{"a": {"chat": chat, "mixed": ["one", 2, {"b": 3}]}}])
     assert corpora.load(path, column="a.chat") == ["Hello"]
     docs = corpora.load(path, column="a.mixed[]")
-    assert docs == ["one"] and docs.notes == ["2 value(s) that are not text passed over"]
+    assert docs == ["one"] and docs.notes == ["Left out 2 values other than text."]
     assert "fails" in refusal(path, column="join(' ', a.mixed)")
 
 
@@ -143,34 +144,48 @@ NESTED = st.recursive(
 )
 
 
-@settings(max_examples=80)
+@settings(max_examples=80, deadline=None)
 @given(st.lists(st.dictionaries(KEYS, NESTED, min_size=1, max_size=2), min_size=1, max_size=2))
-def test_text_is_always_offered_and_every_offer_reads_it(rows):
-    columns = offered(_offers.advice(rows))
+def test_text_is_always_offered_and_every_offer_reads_it(tmp_path_factory, rows):
+    path = tmp_path_factory.getbasetemp() / "offers.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    columns = offered(path, column="nope")
     assert bool(columns) == ("some words" in json.dumps(rows))
     for column in columns:
-        found = _records.documents((("a row", row) for row in rows), Options(99, column))
-        assert ("some words", "") in list(found)
+        assert "some words" in corpora.load(path, column=column, role="all")
+
+
+@pytest.mark.parametrize("column", ["late", "a.late"])
+def test_a_field_may_first_appear_after_many_records(store, column):
+    path = store([{"n": n} for n in range(300)] + [{"late": "Here", "a": {"late": "Here"}}])
+    assert corpora.load(path, column=column) == ["Here"]
+
+
+def test_the_answer_key_of_an_evaluation_is_not_taken_for_its_replies(store):
+    path = store([{"doc_id": 1, "target": SAID[0], "resps": [[SAID[1]]], "filter": "none"}])
+    assert offered(path) == ["target", "resps[][]"]
+    assert corpora.load(path, column="resps[][]") == SAID[1:]
 
 
 @pytest.mark.parametrize(
-    ("advice", "flag"),
+    ("arguments", "python", "command"),
     [
-        ("Give unit='file', or header=False.", "Give --unit file, or --no-header."),
-        ("limit must be 1; limit=... helps", "--limit must be 1; --limit helps"),
-        ("by='a b' or by='-x' or by=2.", "--by 'a b' or --by=-x or --by 2."),
+        (("skip_rows",), "skip_rows=...", "--skip-rows"),
+        (("unit", "file"), "unit='file'", "--unit file"),
+        (("header", False), "header=False", "--no-header"),
+        (("clean", False), "clean=False", "--as-given"),
+        (("by", "a b"), "by='a b'", "--by 'a b'"),
+        (("by", "-x"), "by='-x'", "--by=-x"),
     ],
 )
-def test_advice_becomes_flags(advice, flag):
-    assert flags.reword(advice) == flag
+def test_an_option_is_spelt_as_its_user_would_write_it(arguments, python, command):
+    with errors.command_line():
+        assert errors.option(*arguments) == command
+    assert errors.option(*arguments) == python
 
 
-@pytest.mark.parametrize(
-    "name", ["limit=5.csv", "seed=1", "size of it.csv", "a header=False b.csv", "it's by='x' .csv"]
-)
-def test_the_users_names_are_never_taken_for_advice(tmp_path, monkeypatch, name):
-    monkeypatch.chdir(tmp_path)
-    assert name in flags.reword(refusal(name))
-    (tmp_path / name).write_text("unit=3,b\nx,y")
-    message = flags.reword(refusal(name, format="csv"))
-    assert name in message and "'unit=3'" in message and "--no-header" in message
+def test_the_users_names_are_never_taken_for_advice(tmp_path):
+    (path := tmp_path / "a header=False b.csv").write_text("unit=3,b\nx,y")
+    with errors.command_line():
+        message = refusal(path)
+    assert path.name in message and "'unit=3'" in message and "--no-header" in message

@@ -48,9 +48,11 @@ _TAG = re.compile(
     r"|!--|!doctype|\?xml|/\w+>|\w+\s+[\w:-]+=[\"']))?",
     re.IGNORECASE,
 )
-# One opening tag proves nothing, as in "List<b>". A closing tag or an empty element does.
+# One opening tag proves nothing, as in "List<b>". A closing tag or an attribute does.
 _SURELY_HTML = re.compile(
-    rf"</(?:{_INLINE}|{_BLOCK})>|<(?:br|hr|p|img|a){_ATTRIBUTES}(?<!<a>)|<!doctype", re.IGNORECASE
+    rf"</(?:{_INLINE}|{_BLOCK})>|<(?:br|hr|p|div|li){_ATTRIBUTES}|<!doctype|<!--"
+    rf"|<(?:{_INLINE}|{_BLOCK})\s+[\w-]+=",
+    re.IGNORECASE,
 )
 _ENTITY = re.compile(r"&(?:#\d+;|#[xX][\da-fA-F]+;|(\w+;))?")
 _LINK = re.compile(

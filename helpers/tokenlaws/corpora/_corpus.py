@@ -2,53 +2,70 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from unicodedata import normalize
 
 from tokenlaws import cleaning
-from tokenlaws.corpora import _offers
-from tokenlaws.corpora._options import Options, Row
+from tokenlaws.corpora import _nested
+from tokenlaws.corpora._job import Code, Job, Row
 from tokenlaws.corpora._sources import Source
-from tokenlaws.support.errors import InputError
-from tokenlaws.support.flags import verbatim
+from tokenlaws.support.errors import InputError, option
+
+MOST_EMPTY_ROWS = 1_000_000
+"""A source that begins with more rows without text is given up, since a stream may be endless."""
+_LEFT_OUT = {
+    cleaning.HTML: "Left out the HTML in (n) document(s).",
+    cleaning.LINKS: "Left out (n) link(s).",
+    cleaning.REASONING: "Left out the reasoning blocks of (n) document(s).",
+}
 
 
 def _stored(doc: str) -> bytes:
     return doc.encode() + b"\xff"  # a byte that UTF-8 never uses
 
 
-class Documents:
-    """A source's first ``limit`` rows that hold text, in composed form. ``count`` is those read."""
+class Filled:
+    """A source's first ``limit`` rows that hold text. ``count`` is the number read so far."""
 
-    def __init__(self, source: Source, options: Options, limit: int | None = None) -> None:
-        self.source, self.options, self.limit, self.count = source, options, limit, 0
+    def __init__(self, source: Source, job: Job, limit: int | None = None) -> None:
+        self.source = source
+        self.job = job
+        self.limit = limit
+        self.count = 0
 
     def __iter__(self) -> Iterator[Row]:
-        name, empty = self.source.name, 0
+        job, empty = self.job, 0
         for text, label in self.source.rows:
-            if self.options.strip_html and (plain := cleaning.strip_html(text)) != text:
-                self.options.tally("document(s) had HTML removed")
-                text = plain.strip()
-            if self.options.clean:
-                text, left_out = cleaning.clean(text)
-                for kind, number in left_out.items():
-                    self.options.tally(f"{kind} left out", number)
-            if not text or text.isspace():
+            if text and not text.isspace():
+                self.count += 1
+                yield text, label
+            else:
                 empty += 1
-                continue
-            if not (text.isascii() and label.isascii()):
-                text, label = (normalize("NFC", self.options.mended(x)) for x in (text, label))
-            self.count += 1
-            yield text, label
-            if self.count == self.limit:
+            if self.count == self.limit or (empty > MOST_EMPTY_ROWS and not self.count):
                 break
         if not self.count:
-            passed = [note for note in self.options.notes if "passed over" in note or "=" in note]
-            why = f" ({'; '.join(passed)})" if passed else ""
-            advice = _offers.advice(self.options.sample) or "Choose another corpus."
-            raise InputError(f"{verbatim(name)} is empty: it holds no text{why}. {advice}")
-        if self.options.role and not any(note.endswith(" turn") for note in self.options.notes):
-            self.options.note("it holds no conversations, so the role chose nothing")
-        self.options.tally("empty row(s) passed over", empty)
+            reasons = " ".join([*job.notes, _nested.advice(job.head)])
+            raise InputError(f"No text was found in {self.source.name}. {reasons}".strip())
+        if job.reading.role and _nested.BY_TURN not in job.notes:
+            job.note(f"It holds no conversations, so {option('role')} did not apply to it.")
+        job.note("Left out (n) empty row(s).", empty)
+
+
+def finished(rows: Iterable[Row], job: Job) -> Iterator[Row]:
+    """The rows in composed form, and cleaned if that was asked for.
+
+    This comes after sampling, so that a seed draws the same rows with and without cleaning.
+    """
+    for text, label in rows:
+        if job.reading.clean and not isinstance(text, Code):
+            text, left_out = cleaning.clean(text)
+            for kind, number in left_out.items():
+                job.note(_LEFT_OUT[kind], number)
+        elif job.reading.strip_html and (plain := cleaning.strip_html(text)) != text:
+            job.note(_LEFT_OUT[cleaning.HTML])
+            text = plain.strip()
+        if text and not text.isspace():
+            yield job.composed(text), label and job.composed(label.strip())
+        else:
+            job.note("Left out (n) document(s) with nothing but HTML, links or reasoning.")
 
 
 class Stream:
@@ -56,30 +73,34 @@ class Stream:
 
     Args:
         source: An opened source. Call :func:`stream`, which opens it and makes this.
-        options: How to read it.
+        job: How to read it.
         limit: The most documents to read.
 
     Attributes:
         name: The corpus's short name.
-        notes: What the reader has passed over or decided so far.
     """
 
-    def __init__(self, source: Source, options: Options, limit: int | None = None) -> None:
-        self.name, self.notes = source.name, options.notes
-        self._rows = Documents(source, options, limit)
+    def __init__(self, source: Source, job: Job, limit: int | None = None) -> None:
+        self.name = source.name
+        self._rows = Filled(source, job, limit)
         self._digest = hashlib.sha256()
 
     def __iter__(self) -> Iterator[str]:
         if self._rows.count:
             raise InputError("A stream can be read once. Open it again, or use corpora.load.")
-        for doc, _ in self._rows:
+        for doc, _ in finished(self._rows, self._rows.job):
             self._digest.update(_stored(doc))
             yield doc
 
     @property
+    def notes(self) -> list[str]:
+        """What the reader has left out or decided so far, in sentences."""
+        return self._rows.job.notes
+
+    @property
     def column(self) -> str | None:
         """The column or JMESPath expression that gave the text. None for plain text."""
-        return self._rows.options.column_read
+        return self._rows.job.column
 
     @property
     def label(self) -> str:
@@ -101,7 +122,7 @@ class Corpus(list[str]):
     Attributes:
         name: The corpus's short name.
         label: The name, source and size, for a figure or a table.
-        notes: What the reader passed over or decided, such as empty rows.
+        notes: What the reader left out or decided, in sentences.
         column: The column or JMESPath expression that gave the text. None for plain text.
         origin: The source and size, without the name. The default is the label.
     """

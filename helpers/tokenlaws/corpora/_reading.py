@@ -6,7 +6,7 @@ from typing import TypeVar
 from tokenlaws.support.errors import InputError, check_choice, check_integer, option
 
 T = TypeVar("T")
-FORMATS = ("txt", "md", "csv", "tsv", "xlsx", "json", "jsonl", "parquet")
+FORMATS = ("txt", "md", "csv", "tsv", "xlsx", "json", "jsonl", "parquet", "arrow", "code")
 
 
 def _option(default: T, help: str) -> T:

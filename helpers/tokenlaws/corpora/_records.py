@@ -1,163 +1,308 @@
-"""Documents from records, whether they come from JSON, Parquet or the Hub."""
+"""Documents from records, whether they come from JSON, Parquet, Arrow or the Hub."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
-from tokenlaws.corpora import _offers, _paths, _values
-from tokenlaws.corpora._columns import (
-    NoText,
-    as_label,
-    find,
-    is_missing,
-    label_column,
-    matches,
-    text_column,
-)
-from tokenlaws.corpora._options import Options, Row
-from tokenlaws.support.errors import InputError
+import jmespath
+from jmespath.exceptions import JMESPathError
+
+from tokenlaws.corpora import _columns, _files, _nested
+from tokenlaws.corpora._files import Lines
+from tokenlaws.corpora._job import Job, Row
+from tokenlaws.support.errors import InputError, option
 
 LOOK_AHEAD = 100
-Classes = Mapping[str, Sequence[str]]
-"""For each column that stores a class as its number, the classes' names."""
+_IDENTIFIER = re.compile(
+    r"(?i:(.*[\W_])?(id|ids|[ug]?uid|pmid|doc_?id|idx|index|key|hash|url|doi)|unnamed.*|__.*__|#|)"
+    r"|.*[a-z]I[dD]"
+)
 
 
-def _could_be_text(row: dict[str, Any]) -> list[str]:
-    """A row's conversations; failing that its strings, but for codes beside nested data."""
-    if chats := [name for name, value in row.items() if value and _values.is_chat(value)]:
-        return chats
-    nested = any(isinstance(value, list | dict) for value in row.values())
-    return [
+def _flat(value: object) -> Iterator[Any]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _flat(item)
+    elif value is not None:
+        yield value
+
+
+class _Field:
+    """A column's name, or else a JMESPath expression. ``names`` are the columns seen so far."""
+
+    def __init__(self, wanted: str | int, names: list[str]) -> None:
+        places = _columns.matches(names, wanted)
+        self.name = names[places[0]] if places else str(wanted)
+        self.path = None
+        if not places and not re.fullmatch(r"\w*", self.name):
+            with suppress(JMESPathError):
+                self.path = jmespath.compile(self.name)
+
+    def get(self, record: Any) -> Any:
+        if self.path:
+            try:
+                return self.path.search(record)
+            except (ValueError, TypeError) as error:  # a function met the wrong type
+                raise InputError(f"the path {self.name!r} fails: {error!s:.200}") from None
+        if not isinstance(record, dict):
+            return record
+        if self.name in record:
+            return record[self.name]
+        return next((record[key] for key in record if key.lower() == self.name.lower()), None)
+
+
+def _guess(objects: list[dict[str, Any]], names: list[str], job: Job) -> str:
+    """The column with a usual name, or else the only one that holds conversations or text."""
+    columns = {name: [one.get(name) for one in objects] for name in names if name != job.by}
+    sizes, _ = _nested.places(objects)
+    strings = [
         name
-        for name, value in row.items()
-        if is_missing(value)
-        or (isinstance(value, str) and not (nested and value.isascii() and " " not in value))
+        for name, values in columns.items()
+        if any(isinstance(value, str) for value in values) and not _IDENTIFIER.fullmatch(name)
     ]
+    if any(isinstance(value, list | dict) for value in chain(*columns.values())):
+        # Beside nested data a string may be a code, a title, or the answer key to nested replies.
+        nested = sizes.total() - sum(sizes[_nested.step(name)] for name in names)
+        strings = [name for name in strings if sizes[_nested.step(name)] > 2 * nested]
+    candidates = (
+        [list(objects[0])[place] for place in _columns.matches(list(objects[0]), None)]
+        or [names[place] for place in _columns.matches(names, None)]
+        or [name for name, values in columns.items() if any(map(_nested.is_chat, values))]
+        or strings
+    )
+    if len(candidates) != 1:
+        raise _columns.unclear(names, None, _nested.advice(objects))
+    return candidates[0]
 
 
-def _field(row: dict[str, Any], name: str) -> Any:
-    if name in row:
-        return row[name]
-    found = matches(list(row), name)
-    return row[list(row)[found[0]]] if found else None
-
-
-def as_path(wanted: str | int | None, names: Sequence[str]) -> _paths.Path | None:
-    """What was asked for as an expression, if it is one. A real column's name wins."""
-    return _paths.Path(str(wanted)) if _paths.is_path(wanted) and not find(names, wanted) else None
-
-
-class Picker:
+class _Picker:
     """Takes the documents and their labels from records, by what the first records look like.
 
     Args:
-        sample: The first records.
-        options: Its ``column`` and ``by`` may each be a name, a number or an expression.
-        textual: The columns that could hold text, where a schema says so.
-        classes: The names of numbered classes.
+        head: The first records.
+        job: Its ``column`` and ``by`` may each be a name, a number or an expression.
+        classes: For each column that stores a class as its number, the classes' names. It is None
+            if there is no schema, so that a later record may have columns that the first lack.
     """
 
-    def __init__(
-        self,
-        sample: list[Any],
-        options: Options,
-        textual: Sequence[str] | None = None,
-        classes: Classes | None = None,
-    ) -> None:
-        self.sample, self.options, self._textual = sample, options, textual
-        self._objects = [one for one in sample if isinstance(one, dict) and one]
-        spellings = {name.casefold(): name for one in self._objects for name in one}
-        self._names = list(spellings.values() if textual is None else self._objects[0])
-        self.path, self.by_path = (as_path(c, self._names) for c in (options.column, options.by))
-        self.name: str | None = None
-        self.by: str | None = None
-        self._beside: set[str] = set()
-        self._shared = None
-        if self.path and self.by_path:
-            self._shared = _paths.shared(self.path.expression, self.by_path.expression)
-        if self._objects and not self.by_path:
-            place = label_column(self._names, options)
-            self.by = None if place is None else self._names[place]
-        self._classes = dict(enumerate((classes or {}).get(self.by or "", ())))
+    def __init__(self, head: list[Any], job: Job, classes: Mapping[str, list[str]] | None) -> None:
+        objects = [record for record in head if isinstance(record, dict) and record]
+        spellings = {name.casefold(): name for record in objects for name in record}
+        self.names = list(objects[0] if classes is not None else spellings.values())
+        self.job, job.head = job, head
+        wanted = job.reading.column
+        if wanted is None:
+            wanted = _guess(objects, self.names, job) if objects else "text"
+        self.text = _Field(wanted, self.names)
+        self.label = _Field("" if job.by is None else job.by, self.names)
+        if classes is not None and not self.columns(self.text):
+            raise self.missing()
+        if objects:
+            _columns.chosen(self.text.name, job)
+        if (
+            job.by is not None
+            and not self.label.path
+            and (classes is not None or str(job.by).isdigit())
+        ):
+            _columns.label_place(self.names, job)
+        self.classes = dict(enumerate((classes or {}).get(self.label.name, ())))
 
-    def choose(self, row: Any) -> None:
-        """Settle where the text is. The first object decides, unless its text is missing."""
-        options, objects = self.options, self._objects or [row]
-        if self.path:
-            options.columns_read[self.path.expression] = None
-            # What a filter asks for may be rare, so only the end can show that there is none.
-            if "[?" not in self.path.expression and not self.path.finds_text(self.sample):
-                raise NoText(f"the path {self.path.expression!r} leads to no text.")
-            return
-        first = list(objects[0])
-        names = first if matches(first, options.column) else self._names or first
-        textual = _could_be_text(objects[0]) if self._textual is None else self._textual
-        self.name = name = names[text_column(names, options, textual)]
-        guessed = options.column is None and not matches(names, None)
-        if guessed and _offers.outweighed(name, objects):
-            raise NoText("it is unclear which column holds the text.")
-        self._beside = {key for one in objects if matches(list(one), name) for key in one}
+    def columns(self, field: _Field) -> list[str]:
+        """The columns that a field may read."""
+        if not field.path:
+            return [name for name in self.names if name == field.name]
+        return [name for name in self.names if name in field.name or set("*@\\") & set(field.name)]
 
-    def rows(self, record: Any, where: str) -> list[Row]:
-        """A record's documents, or one empty row."""
-        if self._shared:
-            items, text, by = self._shared
-            found = [
-                (doc, by.label(item))
-                for item in items.items(record)
-                for doc in text.texts(item, where, self.options)
-            ]
-            return found or [("", "")]
-        if self.path:
-            docs = self.path.texts(record, where, self.options) or [""]
-        else:
-            value = self._named(record, where) if isinstance(record, dict) else record
-            docs = _values.texts(value, where, self.options)
-        label = self._label(record)
-        return [(doc, label) for doc in docs]
+    def missing(self) -> InputError:
+        return _columns.unclear(self.names, self.text.name, _nested.advice(self.job.head))
 
-    def _named(self, row: dict[str, Any], where: str) -> Any:
-        if self.name is None:
-            self.choose(row)
-        name = str(self.name)
-        if name not in row and not matches(list(row), name):
-            words = [key for key in set(row) - self._beside if " " in str(row[key])]
-            if others := words or [list(row)[i] for i in matches(list(row), None)]:
-                raise InputError(
-                    f"{where} has {min(others)[:40]!r} where other rows have {name!r}. Give the "
-                    "text one name."
-                )
-        return _field(row, name)
+    def rows(self, records: Iterable[Any]) -> Iterator[Row]:
+        text, label, items = self.text, self.label, None
+        # With posts[].text and posts[].author, each post is a record. JMESPath drops what is
+        # missing, so the results of the two whole expressions need not line up.
+        shared = re.match(r"(.*[\]*])\.", os.path.commonprefix([text.name, label.name]))
+        if shared and text.path and label.path:
+            items = _Field(shared[1], [])
+            text, label = (_Field(f"@.{one.name[shared.end() :]}", []) for one in (text, label))
+        is_there = bool(text.path or self.columns(text)) or self.job.reading.column is None
+        for number, record in enumerate(records, self.job.reading.skip_rows + 1):
+            docs = None
+            for item in _flat(items.get(record)) if items else [record]:
+                value = text.get(item)
+                if value is None and not text.path and isinstance(item, dict):
+                    self._check_name(item, number)
+                is_there = is_there or value is not None
+                docs = [value] if isinstance(value, str) else list(self._texts(value, number))
+                name = "" if self.job.by is None else self._label(label.get(item))
+                for doc in docs:
+                    yield doc, name
+            if not docs:
+                yield "", ""
+        if not is_there:
+            raise self.missing()
 
-    def _label(self, record: Any) -> str:
-        if self.by_path:
-            return self.by_path.label(record)
-        if self.by is None or not isinstance(record, dict):
-            return ""
-        value = _field(record, self.by)
-        if self._classes and not isinstance(value, list):
-            return self._classes.get(value, "")  # -1 stands for no label
-        return as_label(value)
+    def _check_name(self, record: dict[str, Any], number: int) -> None:
+        """Refuse a record whose text has another name, since it would pass for an empty one."""
+        usual = [list(record)[place] for place in _columns.matches(list(record), None)]
+        if self.job.reading.column is None and usual and record[usual[0]] is not None:
+            raise InputError(
+                f"record {number} has {usual[0]!r} where others have {self.text.name!r}. Give "
+                f"the text one name, or read both with {option('column', 'text || body')}."
+            )
 
+    def _texts(self, value: Any, number: int, in_list: bool = False) -> Iterator[str]:
+        """The documents in a value. Only an expression may yield a list of them."""
+        is_one = in_list or not self.text.name.endswith(("]", "*"))
+        if isinstance(value, str):
+            yield value
+        elif _nested.is_chat(value):
+            yield from _nested.turns(value, self.job)
+        elif is_one and _nested.is_in_pieces(value):
+            yield _nested.joined(value)
+        elif isinstance(value, list) and (self.text.path or not value):
+            for item in value:
+                yield from self._texts(item, number, in_list=True)
+        elif _columns.as_text(value) and self.text.path:
+            self.job.note("Left out (n) value(s) other than text.")
+        elif _columns.as_text(value):
+            raise InputError(
+                f"record {number} holds {type(value).__name__}, not text. Store it as a string, or "
+                f"name another column. {_nested.advice(self.job.head)}"
+            )
 
-def picked(rows: Iterable[tuple[str, Any]], picker: Picker) -> Iterator[Row]:
-    """The documents in records, each given with its place. A failure says where text is."""
-    record, seen = None, False
-    try:
-        for where, record in rows:
-            if picker.path and not seen and record is not None:
-                seen = True
-                picker.choose(record)
-            yield from picker.rows(record, where)
-    except NoText as error:
-        raise error.advised(_offers.advice([*picker.sample, record])) from None
+    def _label(self, value: object) -> str:
+        values = list(_flat(value)) or [None]
+        if len(values) > 1 or isinstance(values[0], dict):
+            raise InputError(
+                f"{option('by')} must give one value for each document. Start it as "
+                f"{option('column')} starts, as with 'posts[].author' and 'posts[].text'."
+            )
+        # A class of -1 stands for no label.
+        return self.classes.get(values[0], "") if self.classes else _columns.as_text(values[0])
 
 
 def documents(
-    rows: Iterable[tuple[str, Any]], options: Options, classes: Classes | None = None
+    records: Iterable[Any], job: Job, classes: Mapping[str, list[str]] | None = None
 ) -> Iterator[Row]:
-    """The documents in objects, strings or conversations, each given with its place."""
-    rest = options.skip(rows)
-    head = list(islice(rest, LOOK_AHEAD))
-    options.sample = [record for _, record in head if record]
-    yield from picked(chain(head, rest), Picker(options.sample, options, classes=classes))
+    """The documents in objects, strings or conversations."""
+    rest = job.skip(records)
+    if head := list(islice(rest, LOOK_AHEAD)):
+        yield from _Picker(head, job, classes).rows(chain(head, rest))
+
+
+def _parsed(text: Lines, skipped: int) -> Iterator[Any]:
+    for number, line in enumerate(text, start=1):
+        try:
+            yield json.loads(line) if number > skipped and line.strip() else None
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"line {number} is not JSON ({error.msg}). JSON Lines has one object on each "
+                f"line, and {option('format', 'json')} reads an array."
+            ) from None
+
+
+def json_lines(text: Lines, job: Job) -> Iterator[Row]:
+    """The rows of a JSON Lines file."""
+    return documents(_parsed(text, job.reading.skip_rows), job)
+
+
+def _is_one_chat(value: Any) -> bool:
+    """Whether these items are turns, and not records that happen to have a role or a sender."""
+    return _nested.is_chat(value) and "assistant" in map(_nested.role_of, value)
+
+
+def _items(whole: Any) -> list[Any]:
+    """The records of a JSON value: an array, an array under one key, or pandas' columns."""
+    import pandas as pd
+
+    if not isinstance(whole, dict):
+        return whole if isinstance(whole, list) and not _is_one_chat(whole) else [whole]
+    values = list(whole.values())
+    lists = [value for value in values if value and isinstance(value, list)]
+    named = [values[place] for place in _columns.matches(list(whole), None)]
+    if any(map(_is_one_chat, lists)) or any(isinstance(value, str) for value in named):
+        return [whole]
+    if len(lists) == 1 and isinstance(lists[0][0], dict):
+        return lists[0]
+    shapes = {
+        (type(value), len(value)) if isinstance(value, list | dict) else 0 for value in values
+    }
+    if len(shapes) != 1 or 0 in shapes:
+        return [whole]
+    table = pd.DataFrame(whole, dtype=object)
+    by_id = not named and not lists and _columns.matches(list(table.index), None)
+    return (table.T if by_id else table).to_dict("records")
+
+
+def json_file(text: Lines, job: Job) -> Iterator[Row]:
+    """The rows of a ``.json`` file, which may hold one value or one on each line."""
+    first, *more = list(islice(filter(str.strip, text), 2)) or [""]
+    with suppress(json.JSONDecodeError):
+        if more and json.loads(first):
+            return json_lines(text, job)
+    try:
+        whole = json.loads(text.whole())
+    except json.JSONDecodeError as error:
+        raise InputError(f"it is not JSON ({error}).") from None
+    items = _items(whole)
+    # An expression that finds nothing in the items may start at the top of the file.
+    field = _Field(job.reading.column or "", [])
+    with suppress(InputError):
+        if field.path and not any(_flat(list(map(field.get, items)))) and field.get(whole):
+            items = [whole]
+    return documents(items, job)
+
+
+def class_names(features: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The names of classes, from the ``datasets`` library's description of its columns."""
+    return {
+        name: feature["names"]
+        for name, feature in features.items()
+        if isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
+    }
+
+
+def _classes(schema: Any) -> dict[str, list[str]]:
+    about = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    return class_names(about.get("info", {}).get("features", {}))
+
+
+def _unbatched(batches: Iterable[Any]) -> Iterator[dict[str, Any]]:
+    for batch in batches:
+        yield from batch.to_pylist()
+
+
+def arrow(path: Path, job: Job) -> Iterator[Row]:
+    """The rows of an Arrow stream, as the ``datasets`` library's ``save_to_disk`` writes them."""
+    import pyarrow as pa
+
+    with _files.unpacked(path) as file:
+        batches = pa.ipc.open_stream(file)
+        yield from documents(_unbatched(batches), job, _classes(batches.schema))
+
+
+def parquet(path: Path, job: Job) -> Iterator[Row]:
+    """The rows of a Parquet file, of which only the columns that are needed are read."""
+    import pyarrow.parquet as pq
+
+    with _files.unpacked(path) as file:
+        table = pq.ParquetFile(file)
+        groups = map(table.metadata.row_group, range(table.num_row_groups))
+        row_bytes = max((one.total_byte_size // (one.num_rows or 1) for one in groups), default=0)
+        _files.check_size(row_bytes)
+        size = min(2048, _files.LONG // (row_bytes + 1) + 1)
+        schema = table.schema_arrow
+        # The index of a pandas table is never its text.
+        index = (schema.pandas_metadata or {}).get("index_columns", [])
+        asked = (job.reading.column, job.by)
+        names = [name for name in schema.names if name not in index or name in asked]
+        first = _unbatched(table.iter_batches(min(size, LOOK_AHEAD), columns=names))
+        if head := list(islice(first, LOOK_AHEAD)):
+            picker = _Picker(head, job, _classes(schema))
+            needed = list({*picker.columns(picker.text), *picker.columns(picker.label)})
+            yield from picker.rows(job.skip(_unbatched(table.iter_batches(size, columns=needed))))

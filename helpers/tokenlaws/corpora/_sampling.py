@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from tokenlaws.corpora._options import Row
+from tokenlaws.corpora._job import Row
 
 HEAD_FACTOR = 10
 

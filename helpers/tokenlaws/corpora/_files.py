@@ -1,0 +1,125 @@
+"""Open a file, compressed or not, and read its text without letting one document fill memory."""
+
+import bz2
+import gzip
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from tokenlaws.support.errors import InputError, option
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_CHARACTERS = 2_000_000_000
+LONG = 20_000_000
+"""A longer line is read to its end only once its file is known to be within the limit."""
+
+_SOURCE_CODE = (
+    "py pyi js jsx mjs ts tsx vue java kt scala c h cc cpp hpp cs go rs rb php swift lua pl r jl"
+    " hs ml ex dart sh ps1 sql css cu"
+)
+ENDINGS = {
+    **{kind: kind for kind in ("txt", "md", "csv", "tsv", "xlsx", "json", "jsonl", "parquet")},
+    **{"arrow": "arrow", "ndjson": "jsonl", "markdown": "md", "nbib": "txt", "ris": "txt"},
+    **dict.fromkeys(_SOURCE_CODE.split(), "code"),
+}
+# fsspec opens .zst with the default window, and so refuses what `zstd --long` wrote.
+_OPENERS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
+}
+
+
+def format_of(path: Path) -> str | None:
+    """The format that the file's ending names, beneath any compression; None if unknown."""
+    # Parquet is often named after its inner compression, as in a.parquet.snappy.
+    if path.suffix.lower() in (*_OPENERS, ".gzip", ".snappy", ".zstd", ".br", ".lz4"):
+        path = path.with_suffix("")
+    return ENDINGS.get(path.suffix.lower()[1:])
+
+
+def unpacked(path: Path) -> BinaryIO:
+    """A file's bytes, beneath any compression. Many tools call plain Parquet ``.parquet.gz``."""
+    if path.suffix.lower() in _OPENERS:
+        with path.open("rb") as file:
+            if file.read(4) != b"PAR1":
+                return _OPENERS[path.suffix.lower()](path)
+    return path.open("rb")
+
+
+@contextmanager
+def named_errors(path: Path, encoding: str) -> Iterator[None]:
+    """Turn any failure to read into an ``InputError`` that names the file."""
+    try:
+        yield
+    except UnicodeError:
+        raise InputError(
+            f"{path} is not {encoding} text. Name its encoding, such as "
+            f"{option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}."
+        ) from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        RecursionError,
+        zlib.error,
+        lzma.LZMAError,
+        zstd.ZstdError,
+    ) as error:
+        raise InputError(f"{path} cannot be read, or is damaged: {error}") from None
+
+
+def check_size(size: int) -> None:
+    if size > MAX_CHARACTERS:
+        raise InputError(
+            f"it is over {MAX_CHARACTERS:,} characters, and too much of it would have to be held "
+            "in memory at once. Store it as one short document on each line."
+        )
+
+
+class Lines:
+    """A file's lines. Each pass over them opens the file again."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        self.path = path
+        self.encoding = encoding
+        self._measured = False
+
+    def _open(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(unpacked(self.path), self.encoding)
+
+    def measure(self) -> None:
+        """Refuse a file that is over the limit, without holding it."""
+        if not self._measured:
+            with self._open() as file:
+                for size in accumulate(map(len, iter(partial(file.read, 2**16), ""))):
+                    check_size(size)
+        self._measured = True
+
+    def __iter__(self) -> Iterator[str]:
+        with self._open() as file:
+            while line := file.readline(LONG):
+                if len(line) == LONG and not line.endswith("\n"):
+                    self.measure()
+                    line += file.readline()
+                # Files that were joined have a byte-order mark at the start of each part.
+                yield line.removeprefix("\ufeff")
+
+    def whole(self) -> str:
+        self.measure()
+        with self._open() as file:
+            return file.read().removeprefix("\ufeff")
