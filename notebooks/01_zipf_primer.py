@@ -34,28 +34,20 @@ if "google.colab" in sys.modules:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents to sample; None takes all
-seed = ...
-compare = ...  # more corpora, to draw beside the first
-rule = ...  # what counts as a word
-rounds = ...  # of the bootstrap
-repeats = ...  # of each simulation
-sizes = ...  # of the random subsets, in documents
-draws = ...  # subsets of each size
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+limit = None  # documents to sample; None takes all
+seed = 0
+rule = "auto"  # what counts as a word
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+compare = []  # more corpora, to draw beside the first
+rounds = 100  # of the bootstrap
+sizes = [250, 1000, 4000]  # of the random subsets, in documents
+draws = 3  # subsets of each size
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -66,8 +58,9 @@ chapter = lesson.begin("01_zipf_primer", globals())
 # %% [markdown]
 # ## Count the words
 #
-# We start with the State of the Union addresses, cut into paragraphs. Each occurrence of a word is
-# a [**token**](../book/glossary.md#token), and each distinct word is a
+# The default corpus, `sotu`, is the State of the Union addresses, cut into paragraphs. You can put
+# a file of your own in its place. Each occurrence of a word is a
+# [**token**](../book/glossary.md#token), and each distinct word is a
 # [**type**](../book/glossary.md#type). A type's **rank** is its place in the list.
 
 # %%
@@ -76,8 +69,8 @@ import numpy as np
 
 from tokenlaws import controls, corpora, figures, words, zipf
 
-docs = corpora.load("sotu")  # or a file of your own, such as "novel.txt"
-counts = words.count(docs)
+docs = corpora.load(corpus, limit, seed, **reading)
+counts = words.count(docs, rule)
 table = counts.reset_index()
 table.index += 1  # ranks start at 1
 print(table.filter([1, 10, 100, 1000], axis="index"))
@@ -119,14 +112,15 @@ print(f"by hand {exponent(exact):.2f}, by helper {zipf.fit_ols(exact).exponent:.
 #
 # ## Change the amount of text
 #
-# [Berman and Stapleton](../book/bibliography.md), "paper B" in this book, build a theory of
-# tokenisation on Zipf's law. They begin by fitting this line to subsets of four corpora, and do not
-# say how large the subsets are. Does that matter? We'll take random samples of our text, and fit
-# two lines to each: one through all the ranks, and one through the middle of the list.
-# `words.encode` numbers the words, so that we can take samples of an exact size.
+# [Berman and Stapleton](../book/bibliography.md) build a theory of tokenisation on Zipf's law. We
+# call their work *the BPE paper*, after byte-pair encoding, the tokeniser that it studies. The
+# paper begins by fitting this line to subsets of four corpora, and does not say how large the
+# subsets are. Does that matter? We'll take random samples of our text, and fit two lines to each:
+# one through all the ranks, and one through the middle of the list. `words.encode` numbers the
+# words, so that we can take samples of an exact size.
 
 # %%
-text = words.encode(docs, "words", min_words=1)
+text = words.encode(docs, rule)
 samples = [text.sample(len(text.ids) // part).counts() for part in (64, 16, 4, 1)]
 
 print("     words  all ranks  ranks 10 to 1,000")
@@ -136,8 +130,8 @@ for sample in samples:
 
 # %% [markdown]
 # Read down the two columns of exponents. It is the same kind of text in every row, so a number that
-# describes the language should hold still. To see what moves the one over all ranks, draw the
-# smallest sample beside the largest.
+# describes the language should hold still. To see what moves the exponent over all ranks, we draw
+# the smallest sample beside the largest.
 
 # %% caption="A small sample and the whole text, each with a dashed line fitted to all its ranks." alt="Two falling curves of word counts. The line through the larger text is steeper, and passes far above its commonest words."
 figures.rank_frequency({f"{each.sum():,} words": each for each in (samples[0], samples[-1])})
@@ -154,17 +148,17 @@ print(f"{np.mean(counts <= 5):.0%} of the whole text's types occur five times or
 #
 # ## The recorded answer
 #
-# The paper finds its four corpora roughly Zipfian, and 20 Newsgroups the most so. They are film
-# reviews, newsgroup posts, news stories and text messages, so their numbers differ from those of
-# the speeches. Here they are, whole.
+# The BPE paper finds its four corpora roughly Zipfian, and 20 Newsgroups the most so. They are film
+# reviews, newsgroup posts, news stories and text messages, so their numbers differ from the live
+# ones above. Here is each corpus in full.
 
 # %% tags=["recorded"]
 # @title The paper's four corpora
 chapter.show("four-corpora", "answer")
 
 # %% [markdown]
-# The [evidence page](../book/evidence/01_zipf_primer.md) has every size and word rule, better
-# estimators than least squares, and a test of whether the counts follow a power law at all.
+# The [evidence page](../book/evidence/01_zipf_primer.md) has every size and word rule, and a test
+# of whether the counts follow a power law at all.
 #
 # ## A monkey can do it too
 #
@@ -192,7 +186,8 @@ print(f"Eq. 18 gives {np.log(5) / np.log(4):.2f}")
 # - An exponent near 1 is weak evidence of language, since random typing has one too.
 #   [Chapter 3](03_bpe_emergence.ipynb) uses the monkey as a control for that reason.
 #
-# Next, [chapter 2](02_entropy_derivation.ipynb) asks what the law would buy us if it were exact.
+# Next, [chapter 2](02_entropy_derivation.ipynb) asks what we could compute from the law if it were
+# exact.
 #
 # ## Exercises
 #
@@ -202,12 +197,11 @@ print(f"Eq. 18 gives {np.log(5) / np.log(4):.2f}")
 # %% tags=["solution"]
 # @title Solution 1
 for name in ("words", "letters", "whitespace"):
-    found = words.count(docs, name)
-    every, middle = zipf.fit_ols(found), zipf.fit_ols(found, ranks=(10, 1000))
-    print(
-        f"{name:10} {len(found):7,} types: all {every.exponent:.2f}, middle {middle.exponent:.2f}"
-    )
-# Punctuation that sticks to words makes a crowd of rare types, and they decide the first line.
+    recounted = words.count(docs, name)
+    every, middle = zipf.fit_ols(recounted), zipf.fit_ols(recounted, ranks=(10, 1000))
+    exponents = f"all ranks {every.exponent:.2f}, middle {middle.exponent:.2f}"
+    print(f"{name:10} {len(recounted):7,} types: {exponents}")
+# Punctuation that sticks to words makes many rare types, which decide the line through all ranks.
 
 # %% [markdown]
 # **2.** Test the method on a text whose exponent you know. Draw 10,000 tokens from 200,000 types
@@ -222,14 +216,14 @@ print(f"least squares {zipf.fit_ols(drawn).exponent:.2f}")
 print(f"maximum likelihood {zipf.fit_power_law(drawn).rank_exponent:.2f}")
 
 # %% [markdown]
-# **3.** Use `uncertainty.margin` to put a 95% margin on the exponent over all ranks. Does it cover
-# the exponents of the smaller samples?
+# **3.** Use `uncertainty.margin` to put a 95% confidence interval on the exponent over all ranks.
+# Does it cover the exponents of the smaller samples?
 
 # %% tags=["solution"]
 # @title Solution 3
 from tokenlaws import uncertainty
 
-margin = uncertainty.margin(docs, lambda found: zipf.fit_ols(found).exponent)
+margin = uncertainty.margin(text, lambda half: zipf.fit_ols(half).exponent)
 print(f"whole text {zipf.fit_ols(counts).exponent:.3f} ± {margin:.3f}")
 print(f"a quarter of it {zipf.fit_ols(samples[-2]).exponent:.3f}")
 # A margin says how another text of the same size would differ. It knows nothing of other sizes.
@@ -237,15 +231,15 @@ print(f"a quarter of it {zipf.fit_ols(samples[-2]).exponent:.3f}")
 # %% [markdown]
 # ## Run the whole experiment
 #
-# The experiment crosses sizes with word rules, compares four estimators, and tests the law by
-# bootstrap. From a shell, on the paper's corpora:
+# The experiment tries each word rule at each size, and tests whether the counts follow a power law.
+# From a shell, on the paper's corpora:
 #
 # ```bash
 # papermill notebooks/01_zipf_primer.ipynb out.ipynb -p profile paper
 # ```
 #
-# In a notebook, the last cell runs it on the speeches. Give it `profile="colab"` for the paper's
-# corpora, or `corpus="mine.csv"` for [your own](../book/running.md#in-a-batch).
+# In a notebook, the last cell runs it on this lesson's corpus. Give it `profile="colab"` for the
+# paper's corpora, or `corpus="mine.csv"` for [your own](../book/running.md#in-a-batch).
 
 # %% tags=["experiment"]
 results = chapter.run()

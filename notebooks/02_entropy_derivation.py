@@ -12,12 +12,13 @@
 # # Can one count predict a text's entropy?
 #
 # If a text obeys Zipf's law, one word's count fixes all the others, and so it should fix the text's
-# entropy too. [Paper B](../book/bibliography.md) turns that thought into a formula, on which its
-# later predictions rest. Does it work?
+# entropy too. [The BPE paper](../book/bibliography.md) turns that thought into a formula, on which
+# its later predictions rest. Entropy measures how hard the next word is to guess. Does the formula
+# get it right?
 #
-# The algebra is sound, and on a sample of the right size the formula is within the paper's 10%. On
-# more text it drifts too high, mostly because the probabilities that it assumes add up to more than
-# one.
+# The algebra is sound, and on a sample of the right size the formula is within 10% of the measured
+# entropy, as the paper reports. On more text it drifts too high, mostly because the probabilities
+# that it assumes add up to more than one.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -32,29 +33,22 @@ if "google.colab" in sys.modules:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents to sample; None takes all
-seed = ...
-compare = ...  # more corpora, to draw beside the first
-rule = ...  # what counts as a word
-anchor = ...  # the rank that the paper anchors on
-subset = ...  # documents in the reproduction of the paper's Fig. 2
-subset_rule = ...  # and what counts as a word there
-sizes = ...  # of the random subsets, in documents
-draws = ...  # subsets of each size
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+limit = None  # documents to sample; None takes all
+seed = 0
+rule = "auto"  # what counts as a word
+anchor = 500  # the rank whose count predicts the others
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+compare = []  # more corpora, to measure beside the first
+subset = 2000  # documents in the reproduction of the paper's Fig. 2
+subset_rule = "whitespace"  # what counts as a word there
+sizes = [250, 1000, 2000, 4000]  # of the random subsets, in documents
+draws = 3  # subsets of each size
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -67,7 +61,8 @@ chapter = lesson.begin("02_entropy_derivation", globals())
 #
 # [Zipf's law](01_zipf_primer.ipynb) says that a word's rank times its count is the same for every
 # word. So pick one rank, which we call the [**anchor**](../book/glossary.md#anchor), and the law
-# tells you every other count. The paper picks rank 500.
+# tells you every other count. The paper picks rank 500. Our default corpus, `sotu`, is the State of
+# the Union addresses.
 
 # %%
 import matplotlib.pyplot as plt
@@ -76,11 +71,11 @@ import sympy as sp
 
 from tokenlaws import corpora, entropy, figures, words
 
-docs = corpora.load("sotu")  # or a file of your own, such as "novel.txt"
-counts = words.count(docs)
+docs = corpora.load(corpus, limit, seed, **reading)
+counts = words.count(docs, rule)
 
 # %% caption="The real counts, and those that Zipf's law implies from the count at the anchor." alt="Real word counts follow a straight line through the middle ranks, and fall below it among the rare words."
-rank = min(500, len(counts))
+rank = min(anchor, len(counts))
 implied = rank * counts.iloc[rank - 1] / np.arange(1, len(counts) + 1)
 
 figures.style()
@@ -147,7 +142,7 @@ print(f"by hand   {formula.subs(known):.3f}")
 print(f"by helper {entropy.zipf_prediction(ten, rank=4):.3f}")
 
 # %% [markdown]
-# Both match the entropy that we measured above.
+# Both predictions match the entropy that we measured above.
 #
 # ## Try it on real text
 #
@@ -156,7 +151,7 @@ print(f"by helper {entropy.zipf_prediction(ten, rank=4):.3f}")
 # We'll draw the same plot for three amounts of text.
 
 # %%
-text = words.encode(docs, "words", min_words=1)
+text = words.encode(docs, rule)
 samples = [text.sample(len(text.ids) // part).counts() for part in (64, 8, 1)]
 
 # %% caption="The formula's prediction over the measured entropy, at each anchor. Grey is within 10% of the truth." alt="Three jagged curves near a grey band, ending in saw-teeth. At middle ranks, the larger the text, the higher its curve."
@@ -184,7 +179,7 @@ plt.show()
 # %%
 print("     words   types  measured  predicted  mass")
 for sample in samples:
-    rank = min(500, len(sample))
+    rank = min(anchor, len(sample))
     predicted, mass = entropy.zipf_prediction(sample, rank), entropy.implied_mass(sample, rank)
     sizes = f"{sample.sum():10,} {len(sample):7,}"
     print(f"{sizes} {entropy.shannon(sample):9.2f} {predicted:10.2f} {mass:5.2f}")
@@ -207,16 +202,24 @@ for sample in samples:
 chapter.show("sizes", "answer")
 
 # %% [markdown]
+# Try the anchors yourself. Watch how far the Zipf line runs above the real counts, and what that
+# does to the prediction.
+
+# %% tags=["recorded"]
+# @title The paper's corpus, anchor by anchor
+chapter.show("anchor")
+
+# %% [markdown]
 # We found the setting that matches by searching, so it is no proof of what the authors did. The
 # [evidence page](../book/evidence/02_entropy_derivation.md) checks each of the paper's equations,
-# and tries three more corpora and cleaner text.
+# and tries three more corpora.
 #
 # ## What to take away
 #
 # - For exactly Zipfian counts, any one count gives the entropy. The paper's derivation is correct.
-# - In the recorded run, the paper's agreement belongs to a size. On whole corpora the formula is
-#   too high.
-# - Whenever you use it, print `entropy.implied_mass` beside it. If you have all the counts,
+# - In the recorded run, the formula agrees with the measured entropy only for some amounts of text.
+#   On whole corpora it is too high.
+# - If you use the formula, print `entropy.implied_mass` beside it. If you have all the counts,
 #   `entropy.shannon` needs no law at all.
 #
 # Next, [chapter 3](03_bpe_emergence.ipynb) asks whether a tokeniser can make a text more Zipfian.
@@ -240,7 +243,9 @@ print(f"implied mass {entropy.implied_mass(flat, 500):.1f}")
 # @title Solution 2
 cuts = {"all words": counts, "no rare words": counts[counts >= 10], "no top 100": counts.iloc[100:]}
 for name, kept in cuts.items():
-    rank = min(500, len(kept))
+    if kept.empty:
+        continue
+    rank = min(anchor, len(kept))
     error = entropy.zipf_prediction(kept, rank) / entropy.shannon(kept) - 1
     print(f"{name:14} error {error:+.0%}, mass {entropy.implied_mass(kept, rank):.2f}")
 # Either cut shrinks the total, and so raises c. But dropping the rare words also
@@ -262,15 +267,15 @@ print(f"for ten words, {entropy.exact_zipf(10):.3f} nats")
 # %% [markdown]
 # ## Run the whole experiment
 #
-# The experiment checks every step of the algebra, and crosses sizes with word rules and
-# anchors. From a shell, on the paper's corpora:
+# The experiment checks every step of the algebra, and tries each word rule at each size. From a
+# shell, on the paper's corpora:
 #
 # ```bash
 # papermill notebooks/02_entropy_derivation.ipynb out.ipynb -p profile paper
 # ```
 #
-# In a notebook, the last cell runs it on the speeches. Give it `profile="colab"` for the paper's
-# corpora, or `corpus="mine.csv"` for [your own](../book/running.md#in-a-batch).
+# In a notebook, the last cell runs it on this lesson's corpus. Give it `profile="colab"` for the
+# paper's corpora, or `corpus="mine.csv"` for [your own](../book/running.md#in-a-batch).
 
 # %% tags=["experiment"]
 results = chapter.run()

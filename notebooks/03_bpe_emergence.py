@@ -12,7 +12,7 @@
 # # Does BPE lead to Zipf's law?
 #
 # A language model reads neither letters nor words. It reads tokens, made by **byte-pair encoding**
-# (BPE), and [paper B](../book/bibliography.md) says that BPE drives their counts towards
+# (BPE), and [the BPE paper](../book/bibliography.md) says that BPE drives their counts towards
 # [Zipf's law](01_zipf_primer.ipynb), with an exponent of 1.
 #
 # On the paper's film reviews, it does. But where the exponent ends depends on the amount of text
@@ -31,28 +31,19 @@ if "google.colab" in sys.modules:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents to sample; None takes all
-seed = ...
-merges = ...
-books = ...  # text files, to start the same process from
-subset = ...  # documents in the reproduction of the paper's Figs. 3 to 5
-sizes = ...  # of the random subsets, in documents
-draws = ...  # subsets of each size
-scheme_depths = ...  # tokens added to the alphabet, for WordPiece and Unigram
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+limit = 3000  # documents to sample; None takes all
+seed = 0
+merges = 10000  # how many new tokens BPE makes
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+subset = 1000  # documents in the reproduction of the paper's Figs. 3 to 5
+sizes = [250, 1000]  # of the random subsets, in documents
+draws = 2  # subsets of each size
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -94,21 +85,23 @@ for _ in range(3):
 # First comes `at`, and then `e_`, for a space is a character like any other. With each merge the
 # text gets shorter and the vocabulary longer. The number of merges is called the **depth**.
 #
-# ## Ten thousand merges
+# ## Thousands of merges
 #
 # `bpe.train` makes the same merges, without counting the whole text again at each step. Let's check
-# that, and then give it some paragraphs from State of the Union speeches. With `"classic"`, as in
-# the first use of BPE for translation, no token may run on into the next word.
+# that, and then give it a corpus. The default, `sotu`, is paragraphs from the State of the Union
+# addresses. A [boundary rule](../book/glossary.md#boundary-rule) says where a token must stop.
+# Under the rule `"classic"`, as in the first use of BPE for translation, no token may run on into
+# the next word.
 
 # %%
 import matplotlib.pyplot as plt
 
 from tokenlaws import bpe, controls, corpora, entropy, figures, zipf
 
-assert bpe.train([sentence], merges=3).vocabulary == vocabulary
+assert bpe.train([sentence], merges=3, boundary="none").vocabulary == vocabulary
 
-docs = corpora.load("sotu", limit=3000)  # or corpora.load("my_novel.txt")
-run = bpe.train(docs, merges=10_000, boundary="classic")
+docs = corpora.load(corpus, limit, seed, **reading)
+run = bpe.train(docs, merges, boundary="classic")
 
 # %% caption="Token counts against rank, at three depths, each with its fitted line. Under Zipf's law the dots would lie on a line of slope −1." alt="Three curves on logarithmic axes. Each is longer than the last, and the last is nearly straight."
 figures.style()
@@ -128,13 +121,13 @@ plt.show()
 # `trajectory` has the exponent at every depth.
 
 # %% caption="The exponent at each depth, for the text and for its shuffled characters. The legend has the last value, and the dotted line is 1." alt="Two curves fall together, and level off close to the dotted line at 1."
-shuffled = bpe.train(controls.shuffle_characters(docs), merges=10_000, boundary="classic")
+shuffled = bpe.train(controls.shuffle_characters(docs, seed), merges, boundary="classic")
 plt.figure(figsize=(7.4, 3.2))
 for name, each in {"real text": run, "shuffled characters": shuffled}.items():
     path = each.trajectory().exponent[1:]
     plt.semilogx(path, label=f"{name}: {path.iloc[-1]:.2f}")
 plt.axhline(1, color="0.4", linestyle=":")
-plt.gca().set(xlabel="Depth (merges)", ylabel="Exponent", title=figures.plain(docs.label))
+plt.gca().set(xlabel="Number of merges", ylabel="Exponent", title=figures.plain(docs.label))
 plt.legend()
 plt.show()
 
@@ -151,7 +144,7 @@ plt.show()
 # %%
 final = run.counts()
 _, _, rank = entropy.stable_range(final)
-print(f"measured: {entropy.shannon(final):.2f} nats a token")
+print(f"measured: {entropy.shannon(final):.2f} nats per token")
 print(f"Eq. 17, from rank {rank:,}: {entropy.zipf_prediction(final, rank):.2f}")
 
 # %% [markdown]
@@ -162,24 +155,26 @@ print(f"Eq. 17, from rank {rank:,}: {entropy.zipf_prediction(final, rank):.2f}")
 # ## The recorded answer
 #
 # The paper used film reviews from IMDB, but does not say how many, or whether a token may cross a
-# space. We searched for a reading that gives its numbers, and found one: the classic rule, on about
-# 1,000 reviews. A search can succeed by luck, so we then tested that reading on five fresh draws.
+# space. We searched for a setting that gives its numbers, and found one: the classic rule, on about
+# 1,000 reviews. A search can succeed by luck, so we then tested that setting on five fresh samples
+# of reviews.
 
 # %% tags=["recorded"]
 # @title The recorded reproduction
 chapter.show("reproduction", "answer")
 
 # %% [markdown]
-# Here is that last reading, taken five times as deep as the paper goes. Watch the cliff: the fitted
-# slope can be close to −1 while the points are still far from the line.
+# Now make the merges yourself, on all the reviews, with tokens that may cross spaces. Watch the
+# cliff at the right of the plot. The exponent can be close to 1 while the points are still far from
+# the line.
 
 # %% tags=["recorded"]
 # @title The recorded run, depth by depth
 chapter.show("slider")
 
 # %% [markdown]
-# The [evidence page](../book/evidence/03_bpe_emergence.md) has every size and rule that we tried,
-# two other tokenisers, and novels in five languages.
+# The [evidence page](../book/evidence/03_bpe_emergence.md) has every size and boundary rule that we
+# tried, and two other tokenisers.
 #
 # ## What to take away
 #
@@ -191,14 +186,14 @@ chapter.show("slider")
 #
 # ## Exercises
 #
-# **1.** A [boundary rule](../book/glossary.md#boundary-rule) says where a token must stop. `"word"`
-# also splits off punctuation, much as GPT-2 does, and `"none"` lets tokens span words. How does
-# each rule cut a sentence, and where does its exponent end?
+# **1.** There are two other boundary rules. `"word"` also splits off punctuation, much as GPT-2
+# does, and `"none"` lets tokens span words. How does each rule cut a sentence, and where does its
+# exponent end?
 
 # %% tags=["solution"]
 # @title Solution 1
 for boundary in ("classic", "word", "none"):
-    trained = bpe.train(docs, merges=10_000, boundary=boundary)
+    trained = bpe.train(docs, merges, boundary=boundary)
     cut = trained.to_tokenizer().encode("We, the people of the United States.").tokens
     print(f"{boundary:8}{zipf.fit_ols(trained.counts()).exponent:.2f}  ", "|".join(cut))
 
@@ -210,7 +205,7 @@ for boundary in ("classic", "word", "none"):
 # @title Solution 2
 for part in (docs, docs[::2], docs[::4]):
     for name, text in {"real": part, "shuffled": controls.shuffle_characters(part)}.items():
-        fit = zipf.fit_ols(bpe.train(text, merges=10_000, boundary="classic").counts())
+        fit = zipf.fit_ols(bpe.train(text, merges, boundary="classic").counts())
         print(f"{len(part):5,} documents, {name:8}  exponent {fit.exponent:.2f}")
 # Less text tends to lower both exponents, so which is nearer to 1 depends on the size.
 
@@ -234,8 +229,8 @@ print(rows[["depth", "entropy", "entropy_per_character"]].round(2).to_string(ind
 # papermill notebooks/03_bpe_emergence.ipynb out.ipynb -p profile paper
 # ```
 #
-# In a notebook, the last cell runs it on a small corpus. Give it `profile="colab"` for the paper's,
-# or `corpus="mine.csv"` for [your own](../book/running.md#in-a-batch).
+# In a notebook, the last cell runs it on this lesson's corpus. Give it `profile="colab"` for the
+# paper's, or `corpus="mine.csv"` for [your own](../book/running.md#in-a-batch).
 
 # %% tags=["experiment"]
 results = chapter.run()

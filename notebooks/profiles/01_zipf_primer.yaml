@@ -4,12 +4,13 @@ quick:
   limit: null
   seed: 0
   compare: []
-  rule: words
+  rule: auto
   rounds: 100
   sizes: [250, 1000, 4000]
   draws: 3
 ci: {limit: 1000, rounds: 10, sizes: [250], draws: 2}
 recorded: &four
+  rule: words
   corpus: imdb
   compare: [20newsgroups, ag_news, sms_spam]
   rounds: 1000

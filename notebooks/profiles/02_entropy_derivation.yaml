@@ -4,7 +4,7 @@ quick:
   limit: null
   seed: 0
   compare: []
-  rule: words
+  rule: auto
   anchor: 500
   subset: 2000
   subset_rule: whitespace
@@ -12,6 +12,7 @@ quick:
   draws: 3
 ci: {limit: 1000, subset: 400, sizes: [400], draws: 2}
 recorded: &four
+  rule: words
   corpus: 20newsgroups
   compare: [imdb, ag_news, sms_spam]
   sizes: [250, 500, 1000, 2000, 5000, 10000]

@@ -65,11 +65,12 @@ def _steps(run: Record) -> pd.DataFrame:
     for step, fit in enumerate(run["fits"].itertuples()):
         points = run["ranks"][run["ranks"].depth == fit.depth]
         lengths = run["sentence"].token[run["sentence"].depth == fit.depth].str.len()
+        title = f"{fit.depth:,} merges: exponent {fit.exponent:.2f}, R² {fit.r_squared:.2f}"
         ends = np.array([fit.first, fit.last], float)
         rows.append(
             {
                 "step": step,
-                "title": f"{fit.depth:,} merges: {len(lengths)} tokens, exponent {fit.exponent:.2f}",
+                "title": title,
                 "character": list(SENTENCE),
                 "place": list(range(len(SENTENCE))),
                 "token": np.repeat(range(len(lengths)), lengths).tolist(),
