@@ -6,14 +6,14 @@ from tokenlaws import figures
 from tokenlaws_book import records
 from tokenlaws_book.chapters.what_moves_heaps import variations
 from tokenlaws_book.shared import counting_plots as counting
-from tokenlaws_book.shared import reading
+from tokenlaws_book.shared import targets
 
 figures.style()
 left, right = figures.panels(2, height=3.3)
 
 bpe = records.load("03_bpe_emergence")
 counting.draws(bpe["sizes"], "documents", "exponent", "rule", ax=left)
-counting.target(left, 1, reading.NEAR_ONE)
+counting.target(left, 1, targets.NEAR_ONE)
 left.set(title="BPE's exponent depends on the text's size", xlabel="IMDB reviews")
 left.set_ylabel("Zipf exponent at 10,000 merges")
 

@@ -7,7 +7,13 @@ from scipy import stats
 
 from tokenlaws import controls, entropy, words
 from tokenlaws_book import charts, records
-from tokenlaws_book.chapters.entropy_derivation import analysis, derivation, experiment, figures, verdicts
+from tokenlaws_book.chapters.entropy_derivation import (
+    analysis,
+    derivation,
+    experiment,
+    figures,
+    verdicts,
+)
 from tokenlaws_book.chapters.entropy_derivation.derivation import H, L, ln, s
 from tokenlaws_book.claims import FAILS
 

@@ -62,7 +62,11 @@ def test_exact_zipf_has_both_exponents_at_1_and_too_few_words_have_none():
 
 def test_only_a_count_under_the_fitted_line_is_below_it():
     run = altered(
-        ranks=lambda _: pd.DataFrame({"corpus": "x", "rank": [1, 2, 3, 4], "count": [59, 31, 19, 1]}),
-        middle_ranks=lambda _: pd.DataFrame({"corpus": ["x"], "intercept": np.log(60), "exponent": 1}),
+        ranks=lambda _: pd.DataFrame(
+            {"corpus": "x", "rank": [1, 2, 3, 4], "count": [59, 31, 19, 1]}
+        ),
+        middle_ranks=lambda _: pd.DataFrame(
+            {"corpus": ["x"], "intercept": np.log(60), "exponent": 1}
+        ),
     )
     assert analysis.below_the_line(run).tolist() == [True, False, True]
