@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tokenlaws import InputError, bpe, corpora, entropy, zipf
 from tokenlaws.bpe import _encode, _export, _pieces, _rules
+from tokenlaws.bpe._form import Form, form_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
 alphabets = st.sampled_from(["a", "ab", "ab ", "abc .1\n", "漢字 😀\0é\u0301\u00a0\x1c"])
@@ -52,9 +53,7 @@ def kept(docs, boundary):
 
 def library(docs, merges, boundary):
     docs = ended(docs) if boundary == "classic" else docs
-    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE())
-    if boundary == "word":
-        _rules.apply(boundary, tokenizer)
+    tokenizer = Form("word" if boundary == "word" else "none").tokenizer(tokenizers.models.BPE())
     size = len(set("".join(docs))) + merges
     trainer = tokenizers.trainers.BpeTrainer(vocab_size=size, show_progress=False)
     tokenizer.train_from_iterator(docs, trainer)
@@ -146,7 +145,7 @@ def test_any_depth_exports_and_round_trips(docs, boundary, data):
 @example(["aaaaaaaaaaaa", "abababab"], ["aaaaaaaaaaaaaaa", "", "ababababababa"], "none", 9)
 def test_compiled_encoding_equals_the_tokenisers_own(docs, others, boundary, merges):
     tokenizer, docs = bpe.train(docs, merges, boundary).to_tokenizer(), docs + others
-    [(ids, lengths)] = _encode.batches(docs, _export.recognise(tokenizer))
+    [(ids, lengths)] = _encode._by_kernels(_export.recognise(tokenizer, Form(boundary)), docs)
     found = [part.tolist() for part in np.split(ids, np.cumsum(lengths))[:-1]]
     assert found == [doc.ids for doc in tokenizer.encode_batch(docs)]
 
@@ -155,7 +154,7 @@ def test_compiled_encoding_equals_the_tokenisers_own(docs, others, boundary, mer
 def test_encoding_real_text_in_several_batches(speeches, boundary):
     tokenizer = bpe.train(speeches[:100], 2000, boundary).to_tokenizer()
     tokenizer = tokenizers.Tokenizer.from_str(tokenizer.to_str())
-    assert _export.recognise(tokenizer)
+    assert _export.recognise(tokenizer, form_of(tokenizer))
     ids, lengths = bpe.encode(tokenizer, speeches)
     expected = [doc.ids for doc in tokenizer.encode_batch(speeches)]
     assert ids.tolist() == [i for doc in expected for i in doc]
@@ -177,7 +176,7 @@ def test_encoding_real_text_in_several_batches(speeches, boundary):
 def test_a_changed_tokeniser_encodes_for_itself(change):
     tokenizer = bpe.train(["abab"], 2).to_tokenizer()
     change(tokenizer)
-    assert _export.recognise(tokenizer) is None
+    assert not (form_of(tokenizer) and _export.recognise(tokenizer, form_of(tokenizer)))
 
 
 @pytest.mark.parametrize("boundary", ["word", "classic"])

@@ -14,7 +14,7 @@ from tokenizers import pre_tokenizers
 
 from tokenlaws import InputError, bpe
 from tokenlaws.bpe import _bytes, _encode, _export, _rules
-from tokenlaws.bpe._form import Form
+from tokenlaws.bpe._form import Form, form_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
 GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
@@ -37,9 +37,7 @@ def train(docs, merges, form, **more):
 
 
 def blank(form):
-    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE())
-    form.apply(tokenizer)
-    return tokenizer
+    return form.tokenizer(tokenizers.models.BPE())
 
 
 def pieces(docs, form):
@@ -92,7 +90,7 @@ def test_byte_level_is_the_standard_tokeniser_to_the_last_id(speeches):
     assert found["added_tokens"] == expected["added_tokens"]
 
 
-@pytest.mark.parametrize("pattern", [GPT2, _bytes.QWEN2])
+@pytest.mark.parametrize("pattern", [GPT2, _bytes.QWEN])
 def test_tiktoken_gives_the_same_ids(speeches, pattern):
     docs = [*speeches[:300], *(a + b + a for a in PARTS for b in PARTS)]
     run = train(docs, 3000, Form("word", True, pattern != GPT2))
@@ -126,8 +124,36 @@ def test_every_form_is_lossless_and_knows_its_counts(docs, other, form, special,
     tokens = [token for doc in tokenizer.encode_batch(docs) for token in doc.tokens]
     assert run.counts(size=size).to_dict() == Counter(t for t in tokens if t not in (special or ()))
     plain = [re.sub("<s>|漢", "x", doc) for doc in (*docs, other)]
-    [(ids, _)] = _encode.batches(plain, _export.recognise(tokenizer))
+    [(ids, _)] = _encode._by_kernels(_export.recognise(tokenizer, form_of(tokenizer)), plain)
     assert ids.tolist() == [i for doc in tokenizer.encode_batch(plain) for i in doc.ids]
+
+
+@pytest.mark.parametrize("split_digits", [False, True])
+def test_gigatoken_gives_the_tokenisers_own_ids(speeches, split_digits):
+    docs = [*speeches[:100], *(a + b + a for a in PARTS for b in PARTS)]
+    run = train(docs, 900, Form("word", True, split_digits), special=["<s>", "<s>>"])
+    tokenizer = run.to_tokenizer(size=1000)
+
+    @given(st.lists(text, min_size=1, max_size=9))
+    @example(list(speeches))
+    def check(docs):
+        ids, lengths = _encode._by_gigatoken(tokenizer, docs)
+        expected = [doc.ids for doc in tokenizer.encode_batch(docs)]
+        assert ids.tolist() == [i for doc in expected for i in doc]
+        assert lengths.tolist() == list(map(len, expected))
+
+    check()
+
+
+def test_what_gigatoken_cannot_take_goes_another_way(speeches):
+    run = bpe.train(speeches[:50], 300, "word", byte_level=True)
+    changed = run.to_tokenizer(size=500)
+    changed.add_tokens([tokenizers.AddedToken("nation", single_word=True)])
+    for tokenizer in (run.to_tokenizer(), changed):
+        expected = [i for doc in tokenizer.encode_batch(speeches) for i in doc.ids]
+        assert bpe.encode(tokenizer, speeches)[0].tolist() == expected
+    with pytest.raises(InputError, match="surrogate"):
+        bpe.encode(run.to_tokenizer(size=500), [*speeches, "\ud800"])
 
 
 @pytest.mark.parametrize("byte_level", [False, True])

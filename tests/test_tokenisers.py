@@ -1,10 +1,8 @@
 import io
 import json
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import hub
 import numpy as np
@@ -17,6 +15,7 @@ from tokenizers import models, pre_tokenizers
 
 from tokenlaws import InputError, bpe, ngrams, tokenisers, zipf
 from tokenlaws.bpe import _encode, _export
+from tokenlaws.bpe._form import form_of
 from tokenlaws.tokenisers import held_out as tokenisation
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
@@ -66,7 +65,7 @@ def test_any_text_decodes_back_from_exactly_the_size_asked_for(docs, other, boun
     for doc in (*docs, other):
         assert tokenizer.decode(tokenizer.encode(doc).ids, skip_special_tokens=False) == doc
     docs = [doc.replace("endoftext", "") for doc in (*docs, other)]
-    [(ids, lengths)] = _encode.batches(docs, _export.recognise(tokenizer))
+    [(ids, lengths)] = _encode._by_kernels(_export.recognise(tokenizer, form_of(tokenizer)), docs)
     found = [part.tolist() for part in np.split(ids, np.cumsum(lengths))[:-1]]
     assert found == [doc.ids for doc in tokenizer.encode_batch(docs)]
 
@@ -99,7 +98,8 @@ def test_a_saved_folder_opens_in_transformers_and_trains_a_model(tmp_path, fitte
 
     tokenisers.save(fitted.run.to_tokenizer(size=400), tmp_path)
     opened = transformers.AutoTokenizer.from_pretrained(tmp_path)
-    assert (len(opened), opened.eos_token, opened.eos_token_id) == (400, "<|endoftext|>", 399)
+    assert (len(opened), opened.eos_token, opened.eos_token_id) == (401, "<|endoftext|>", 399)
+    assert opened.pad_token_id == 400
 
     @given(text)
     def round_trip(doc):
@@ -110,7 +110,7 @@ def test_a_saved_folder_opens_in_transformers_and_trains_a_model(tmp_path, fitte
     batch = opened(docs, padding=True, return_tensors="pt")
     torch.manual_seed(0)
     shape = {"n_layer": 1, "n_embd": 32, "n_head": 2, "bos_token_id": 399, "eos_token_id": 399}
-    model = transformers.GPT2LMHeadModel(transformers.GPT2Config(vocab_size=400, **shape))
+    model = transformers.GPT2LMHeadModel(transformers.GPT2Config(vocab_size=401, **shape))
     optimizer, losses = torch.optim.Adam(model.parameters(), 0.01), []
     for _ in range(8):
         loss = model(**batch, labels=batch.input_ids.where(batch.attention_mask == 1, -100)).loss
@@ -121,49 +121,32 @@ def test_a_saved_folder_opens_in_transformers_and_trains_a_model(tmp_path, fitte
     assert losses[-1] < losses[0] - 1
 
 
-def test_saving_replaces_nothing(tmp_path, fitted):
+def test_saving_replaces_nothing_unless_forced(tmp_path, fitted):
+    tokenizer = fitted.run.to_tokenizer(size=300)
     (tmp_path / "tokenizer.json").write_text("mine")
     for place in (tmp_path, tmp_path / "tokenizer.json"):
-        with pytest.raises(InputError, match="not an empty folder"):
-            tokenisers.save(fitted.run.to_tokenizer(size=300), place)
+        with pytest.raises(InputError, match=r"tokenizer\.json"):
+            tokenisers.save(tokenizer, place)
     assert (tmp_path / "tokenizer.json").read_text() == "mine"
+    tokenisers.save(tokenizer, tmp_path, force=True)
+    with pytest.raises(InputError, match="force=True"):  # nothing says that the corpus is the same
+        tokenisers.save(fitted.run.to_tokenizer(size=400), tmp_path)
     with pytest.raises(InputError, match="with a size"):
         tokenisers.save(fitted.run.to_tokenizer(), tmp_path / "new")
 
 
-@pytest.mark.parametrize("renames", [0, 1])
-def test_a_killed_save_does_not_block_the_next(tmp_path, monkeypatch, renames):
-    folder, killed = tmp_path / "out", []
-    replace, tokenizer = Path.replace, bpe.train(["abab"], 1).to_tokenizer(size=258)
-
-    def watched(draft, path):  # a kill leaves the folder as it is at this moment
-        killed.append(shutil.copytree(folder, tmp_path / str(len(killed))))
-        return replace(draft, path)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "replace", watched)
-        tokenisers.save(tokenizer, folder)
-    assert list(killed[renames].glob(".partial-*"))
-    tokenisers.save(tokenizer, killed[renames])
-    found = [{p.name: p.read_text() for p in f.iterdir()} for f in (folder, killed[renames])]
-    assert found[0] == found[1]
-
-
-@pytest.mark.parametrize("mine", ["tokenizer.json", "notes.txt", ".partial-mine/notes.txt"])
-def test_a_draft_does_not_excuse_a_users_own_file(tmp_path, mine):
-    for name in (".partial-1/tokenizer.json", mine):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text("kept")
-    with pytest.raises(InputError, match="not an empty folder"):
-        tokenisers.check_folder(tmp_path)
-    with pytest.raises(InputError, match="not a folder that you can write to"):
-        tokenisers.check_folder(tmp_path / mine / "below")
+def test_a_saved_tokeniser_never_pads_with_its_end_token_unasked(tmp_path, fitted):
+    tokenizer = fitted.run.to_tokenizer(size=300)
+    tokenisers.save(tokenizer, tmp_path / "own")
+    tokenisers.save(tokenizer, tmp_path / "asked", pad=tokenisers.END_OF_TEXT)
+    assert tokenisers.load(tmp_path / "own").token_to_id("<|pad|>") == 300
+    assert tokenisers.load(tmp_path / "asked").get_vocab_size() == tokenizer.get_vocab_size() == 300
 
 
 def test_a_role_needs_a_special_token(tmp_path):
     tokenizer = bpe.train(["abab"], 1, special=["</s>"]).to_tokenizer(size=258)
     for roles, wrong in [({}, "eos"), ({"eos": "</s>", "pad": "ab"}, "pad")]:
-        with pytest.raises(InputError, match=f"{wrong} must be one of the special tokens"):
+        with pytest.raises(InputError, match=f"{wrong}_token must be one of the special tokens"):
             tokenisers.save(tokenizer, tmp_path, **roles)
 
 
@@ -304,9 +287,7 @@ def test_a_comparison_scores_every_tokeniser_on_both_texts(fitted):
         assert rows.iloc[0, 2:].equals(rows.iloc[1, 2:])
     ours = scores[(scores.tokeniser == tokenisation.OURS) & (scores.text == tokenisation.HELD_OUT)]
     assert ours.bytes_per_token.is_monotonic_increasing
-    notes = tokenisation.notes(scores)
-    assert "first does as well at 777 entries" in notes[0]
-    assert notes[3].startswith("latin cannot encode 100% of the characters of the second corpus")
+    assert list(scores.unknown[scores.tokeniser == "latin"])[-1] == 1
 
 
 def test_the_advice_is_the_lowest_loss_and_grows_with_the_text(monkeypatch, fitted):

@@ -1,6 +1,8 @@
-import hashlib
 import json
+import random
 import re
+import subprocess
+import sys
 from collections import Counter
 
 import pandas as pd
@@ -10,10 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tokenlaws import bpe, cli, tokenisers
-from tokenlaws.tokenisers import held_out, summary
+from tokenlaws.tokenisers import held_out
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
-TRAINING = ["--byte-level", "--split-digits", "--special", "pad=<|pad|>"]
+FORM = {"byte_level": True, "split_digits": True, "special": ["<|endoftext|>", "<|pad|>"]}
+HINDI = ["किताब", "विद्यालय", "नदी", "किनारे", "बच्चे", "खेलते"]
 AWKWARD = "Cafe\u0301 caf\u00e9 in 1984, 3.14!\n\n    DON'T  (go)\t \r\n👩🏽‍🚀 漢字 ฝนตก . \0"
 
 
@@ -30,12 +33,12 @@ def test_the_command_writes_exactly_the_size_asked_for(tmp_path, capsys, boundar
     assert "900 entries" in said
     vocabulary = tokenisers.load(tmp_path / "new/folder").get_vocab()
     assert len(vocabulary) == 900
-    assert any(" " in token.strip() for token in vocabulary) == (boundary == "none")
+    assert any("Ġ" in token.strip("Ġ") for token in vocabulary) == (boundary == "none")
 
 
 def test_without_a_size_the_command_follows_the_advice_and_says_why(tmp_path, capsys, speeches):
     (tmp_path / "text.csv").write_text(pd.DataFrame({"n": 1, "said": speeches[:200]}).to_csv())
-    advice = tokenisers.recommend(speeches[:200])
+    advice = tokenisers.recommend(tokenisers.fit(speeches[:200], **FORM))
     said = command(capsys, tmp_path / "text.csv", "--column", "said", "-o", tmp_path / "out")[1]
     assert advice.reason in said
     assert tokenisers.load(tmp_path / "out").get_vocab_size() == advice.size
@@ -44,18 +47,19 @@ def test_without_a_size_the_command_follows_the_advice_and_says_why(tmp_path, ca
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--size", 256], "--size must be a whole number from 257"),
-        (["--size", 9000], "fills only 268 entries. Lower --size"),
+        (["--size", 256], "--size must be a whole number from 258"),
+        (["--size", 9000], "fills only 269 entries. Lower --size"),
         ([], "too small"),
-        (["--size", 257, "--special", "<a>"], "--size must be a whole number from 258"),
+        (["--size", 258, "--special", "<a>"], "--size must be a whole number from 259"),
         (["--special", ""], "must be some text"),
         (["--special", "pad="], "must be some text"),
         (["--special", "unk=<unk>"], "no role 'unk'"),
         (["--special", "eos=<a>", "--special", "eos=<b>"], "gives eos twice"),
-        (["--special", "<a>", "--special", "<a>"], "'<a>' is given twice"),
-        (["--byte-level", "--special", "<é>"], "would be read as bytes"),
+        (["--special", "<é>"], "would be read as bytes"),
         (["--tokenizer", "missing.json"], "Could not open the tokeniser"),
         (["--parameters", "large"], "--parameters must be"),
+        (["--parameters", "1B", "--tokens", "many"], "--tokens must be"),
+        (["--tokens", "1B"], "needs --parameters"),
     ],
 )
 def test_the_commands_mistakes_are_named_and_write_nothing(tmp_path, capsys, flags, message):
@@ -81,58 +85,88 @@ def made(tmp_path, capsys):
 
 
 def test_a_models_size_chooses_the_size_and_excludes_another(made, capsys, speeches):
-    advice = tokenisers.recommend(speeches[:200], parameters="125M")
-    folder, said = made(speeches[:200], "--parameters", "125M", *TRAINING)
-    assert advice.reason in said
+    fitted = tokenisers.fit(speeches[:200], **FORM)
+    advice = tokenisers.recommend(fitted, parameters="125M", tokens="30B")
+    folder, said = made(speeches[:200], "--parameters", "125M", "--tokens", "30B")
+    assert "30B tokens" in said and "far too small" in said
+    assert [int(row[0]) for row in table(said)] == list(advice.table["size"])
     assert tokenisers.load(folder).get_vocab_size() == advice.size
     with pytest.raises(SystemExit):
         command(capsys, "sotu", "--parameters", "125M", "--size", 300, "-o", folder)
     assert "not allowed with" in capsys.readouterr().err
 
 
-def plain_text():
-    parts = [
-        "the",
-        " fer",
-        "ry",
-        " ",
-        "é",
-        "漢",
-        "19",
-        "'s",
-        ".\n",
-        "<|endoftext|>",
-        "<0x41>",
-        " a",
-    ]
-    draws = (hashlib.sha256(str(i).encode()).digest() for i in range(150))
-    return ["x" + "".join(parts[byte % len(parts)] for byte in row) + "x" for row in draws]
+def sentences(words):
+    draws = random.Random(0)
+    return [" ".join(draws.choices(words, k=8)) for _ in range(60)]
+
+
+def test_the_earlier_flags_change_nothing(made, speeches):
+    flags = ["--byte-level", "--split-digits", "--special", "pad=<|pad|>"]
+    plain, flagged = (made(speeches[:30], "--size", 400, *more)[0] for more in ([], flags))
+    for name in ("tokenizer.json", "tokenizer_config.json"):
+        assert (plain / name).read_bytes() == (flagged / name).read_bytes()
+    assert tokenisers.load(plain).encode("1984").tokens == list("1984")
 
 
 @pytest.mark.parametrize(
-    ("flags", "digest"),
+    "words",
     [
-        (["--size", 330], "916635cdbbdc209d"),
-        (["--size", 400, "--boundary", "none"], "85c9d95486156c2f"),
-        ([], "c43e4afd17ef5b0e"),
+        HINDI,
+        ["தமிழ்", "பள்ளிக்கூடம்", "வீடு"],
+        ["সম\u09df", "বা\u09dcি", "নদী"],
+        ["cafe\u0301", "the\u0301"],
     ],
 )
-def test_without_the_options_for_training_the_files_are_those_of_1d7d8b3(made, flags, digest):
-    """The layout of tokenizer.json belongs to ``tokenizers``, so its content is what is pinned."""
-    folder, _ = made(plain_text(), *flags)
-    text = (folder / "tokenizer.json").read_text(encoding="utf-8")
-    assert text == tokenizers.Tokenizer.from_str(text).to_str() + "\n"
-    state = json.loads(text)
-    content = [
-        *(state["model"][key] for key in ("vocab", "merges", "byte_fallback", "unk_token")),
-        *(state[key] for key in ("normalizer", "post_processor", "padding", "truncation")),
-        state["pre_tokenizer"] and state["pre_tokenizer"]["pattern"],
-        [step["type"] for step in state["decoder"]["decoders"]],
-        [(token["id"], token["content"], token["special"]) for token in state["added_tokens"]],
-        (folder / "tokenizer_config.json").read_text(encoding="utf-8"),
-        sorted(path.name for path in folder.iterdir()),
-    ]
-    assert hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16] == digest
+def test_words_are_learnt_whole_and_as_they_are_spelt(made, words):
+    """Their vowel signs are combining marks, and the last two sets are not in composed form."""
+    docs = sentences(words)
+    size = bpe.train(docs, 999, "word", **FORM).sizes[-1]
+    folder, said = made(docs, "--size", size)
+    tokenizer = tokenisers.load(folder)
+    assert [len(tokenizer.encode(doc)) for doc in docs] == [8] * 60
+    assert [tokenizer.decode(tokenizer.encode(doc).ids) for doc in docs] == docs
+    assert f"480 tokens, at {len(''.join(docs).encode()) / 480:.2f} bytes per token" in said
+    assert "PreTrainedTokenizerFast" in said
+
+
+def test_source_files_are_learnt_with_their_line_breaks(tmp_path, capsys):
+    (tmp_path / "src").mkdir()
+    for name in "abc":
+        code = f"def {name}(rows):\n    for row in rows:\n        print(row)\n\n\n" * 9
+        (tmp_path / "src" / f"{name}.py").write_text(code)
+    command(capsys, tmp_path / "src", "--format", "txt", "--size", 280, "-o", tmp_path / "out")
+    assert len(tokenisers.load(tmp_path / "out").encode("):\n")) == 1
+
+
+def test_no_entry_is_learnt_from_the_end_tokens_spelling(made, speeches):
+    folder, _ = made([doc + "\n<|endoftext|>" for doc in speeches[:60]], "--size", 900)
+    entries = tokenisers.load(folder).get_vocab()
+    assert {entry for entry in entries if "oftext" in entry or "<|" in entry} == {*FORM["special"]}
+
+
+def test_only_an_unedited_tokeniser_of_the_same_corpus_is_replaced(tmp_path, capsys):
+    def status(limit, size, *more):
+        return command(capsys, "sotu", "--limit", limit, "--size", size, "-o", tmp_path, *more)
+
+    (tmp_path / "notes.txt").write_text("mine")
+    assert status(20, 300)[0] == status(20, 310)[0] == 0
+    assert "another corpus" in status(30, 320)[2]
+    (tmp_path / "tokenizer_config.json").write_text("{}")
+    assert "tokenizer_config.json" in status(20, 320)[2]
+    assert tokenisers.load(tmp_path).get_vocab_size() == 310
+    assert status(30, 320, "--force")[0] == 0
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.slow
+def test_the_command_needs_neither_torch_nor_transformers(tmp_path):
+    program = (
+        "import sys; from tokenlaws import cli\n"
+        "assert cli.main(sys.argv[1:]) == 0 and not {'torch', 'transformers'} & set(sys.modules)"
+    )
+    arguments = ["tokenizer", "sotu", "--limit", "300", "-o", tmp_path]
+    subprocess.run([sys.executable, "-c", program, *arguments], check=True)
 
 
 def test_special_tokens_take_their_roles_and_count_towards_the_size(made, speeches):
@@ -150,75 +184,43 @@ def test_special_tokens_take_their_roles_and_count_towards_the_size(made, speech
         "<p=1>",
     ]
     assert settings["additional_special_tokens"] == ["<a b=c>", "x=y"]
-    assert "Where your text spells 'x=y', it becomes a special token." in said
-
-
-@pytest.mark.parametrize(
-    ("flags", "cures"),
-    [
-        ([], ["--special 'pad=<|pad|>'", "--byte-level --split-digits"]),
-        (["--special", "pad=<|endoftext|>", *TRAINING[:2]], ["--special 'pad=<|pad|>'"]),
-        (["--byte-level", *TRAINING[2:]], ["--split-digits"]),
-        ([*TRAINING, "--boundary", "none"], ["--boundary word"]),
-        (TRAINING, []),
-    ],
-)
-def test_the_command_names_each_trap_that_is_left(made, speeches, flags, cures):
-    said = made([*speeches[:20], AWKWARD], "--size", 300, *flags)[1]
-    assert re.findall(r"To avoid that, give (.*)\.", said) == cures
+    assert "Where your text spells 'x=y', it becomes that special token." in said
 
 
 def table(said):
-    found = re.findall(r"^  (\S.*?) +([\d,]+)  (\d\.\d\d|none)", said, re.MULTILINE)
-    return [(name, int(size.replace(",", "")), figure) for name, size, figure in found]
+    rows = (re.split(r" +", line.strip().replace(",", "")) for line in said.splitlines())
+    return [row for row in rows if row[0].isdigit()]
 
 
-def test_compression_is_held_out_and_compared_at_both_sizes(made, tmp_path, speeches):
+def test_a_comparison_is_held_out_and_made_at_both_sizes(made, tmp_path, speeches):
     docs, theirs = speeches[:150], bpe.train(speeches[150:], 3000, "word", byte_level=True)
     theirs.to_tokenizer(size=2500).save(name := str(tmp_path / "theirs.json"))
-    folder, said = made(docs, "--size", 1500, "--byte-level", "--tokenizer", name)
+    said = made(docs, "--size", 1500, "--tokenizer", name)[1]
     training, held = held_out.split(docs)
-    ours = bpe.train(training, 3000, "word", byte_level=True)
+    ours = bpe.train(training, 3000, "word", **FORM)
 
-    def figure(tokenizer):
-        return f"{len(''.join(held).encode()) / sum(map(len, tokenizer.encode_batch(held))):.2f}"
+    def row(run, size):
+        tokens = sum(map(len, run.to_tokenizer(size=size).encode_batch(held)))
+        return str(size), f"{len(''.join(held).encode()) / tokens:.2f}"
 
-    assert table(said) == [
-        ("yours", 1500, figure(ours.to_tokenizer(size=1500))),
-        (f"{name}, cut to your size", 1500, figure(theirs.to_tokenizer(size=1500))),
-        (name, 2500, figure(theirs.to_tokenizer(size=2500))),
-        ("yours, at that size", 2500, figure(ours.to_tokenizer(size=2500))),
-    ]
-    assert float(figure(tokenisers.load(folder))) > float(table(said)[0][2]) + 0.05  # it saw them
+    printed = [(cells[0], cells[-3]) for cells in table(said)]
+    assert printed == [row(ours, 1500), row(ours, 2500), row(theirs, 2500)]
 
 
-def test_what_cannot_be_compared_is_said(made, tmp_path, speeches):
+def test_a_tokeniser_that_loses_the_text_gets_no_figure(made, tmp_path, speeches):
     known = {str(i): i for i in range(9000)}
     words = tokenizers.Tokenizer(tokenizers.models.WordLevel(known, "0"))
     words.save(name := str(tmp_path / "words.json"))
-    rows = table(made(speeches[:20], "--size", 300, "--tokenizer", name)[1])
-    assert [row[0] for row in rows] == ["yours", name, "yours, as large as the text allows"]
-    assert rows[1][2] == "none"
-    folder, said = made(["the ferry left"] * 2, "--size", 260)
-    assert "There is no figure for compression" in said
-    assert summary.shortened(tokenisers.load(folder), 256) is None
+    *_, largest, theirs = table(made(speeches[:20], "--size", 300, "--tokenizer", name)[1])
+    assert 300 < int(largest[0]) < 9000
+    assert theirs[-3:] == ["none", "none", "100.0%"]
 
 
-@pytest.mark.parametrize("flags", [[], TRAINING])
-def test_the_rare_entries_are_those_that_the_written_tokeniser_seldom_gives(made, speeches, flags):
+def test_the_rare_entries_are_those_that_the_written_tokeniser_seldom_gives(made, speeches):
     docs = [*speeches[:100], AWKWARD]
-    folder, said = made(docs, "--size", 600, *flags)
-    tokenizer = tokenisers.load(folder)
-    counts = Counter(i for doc in tokenizer.encode_batch(docs) for i in doc.ids)
-    entries = range(600 - len(tokenizer.get_added_tokens_decoder()))
-    rare, rarest = ([i for i in entries if counts[i] < least] for least in (100, 10))
-    assert f"{len(rare) / len(entries):.1%} of the entries are too rare" in said
-    assert f"{len(rare)} occur fewer than 100 times in this text, and {len(rarest)} fewer" in said
-    single = (
-        re.fullmatch(r"<0x..>|[\0-\x7f]" if not flags else "(?s).", tokenizer.id_to_token(i))
-        for i in rare
-    )
-    assert f" {sum(map(bool, single))} of them are bytes" in said
+    folder, said = made(docs, "--size", 600)
+    counts = Counter(i for doc in tokenisers.load(folder).encode_batch(docs) for i in doc.ids)
+    assert f"342 merged entries, {sum(counts[i] < 100 for i in range(256, 598))} occur" in said
 
 
 def beside(kind, folder, other):
@@ -231,48 +233,45 @@ def beside(kind, folder, other):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["gpt2", "llama", "qwen2"])
+@pytest.mark.parametrize("kind", ["gpt2", "llama", "qwen2", "qwen3_5"])
 @pytest.mark.parametrize(
     "flags",
     [
-        ["--byte-level"],
-        TRAINING,
-        [*TRAINING, "--special", "bos=<s>", "--special", "eos=</s>", "--special", "<｜user｜>"],
+        [],
+        ["--special", "bos=<s>", "--special", "eos=</s>", "--special", "<｜user｜>"],
     ],
 )
-def test_byte_level_survives_beside_a_model(made, tmp_path, speeches, kind, flags):
+def test_the_tokeniser_survives_beside_a_model(made, tmp_path, speeches, kind, flags):
     import transformers
 
-    folder, _ = made([*speeches[:30], *[AWKWARD] * 30], "--size", 600, *flags)
+    folder, _ = made([*speeches[:30], *[AWKWARD] * 30, *sentences(HINDI)], "--size", 600, *flags)
     opened, stored = beside(kind, folder, tmp_path / "model"), tokenisers.load(folder)
     plain = transformers.PreTrainedTokenizerFast.from_pretrained(tmp_path / "model")
     assert opened.get_vocab() == stored.get_vocab()
     assert sorted(opened.all_special_ids) == sorted(stored.get_added_tokens_decoder())
     same = []
 
-    @given(st.lists(st.sampled_from([AWKWARD, "</s>", "<｜user｜>", " "]) | st.text()).map("".join))
+    @given(
+        st.lists(st.sampled_from([AWKWARD, *HINDI, "</s>", "<｜user｜>", " "]) | st.text()).map(
+            "".join
+        )
+    )
     def check(text):
         parts = re.split("(</s>|<｜user｜>)", text) if "bos=<s>" in flags else [text]
         composed = "".join(map(tokenizers.normalizers.NFC().normalize_str, parts))
-        kept, ids = composed if kind == "qwen2" else text, opened(text).input_ids
+        kept, ids = composed if "qwen" in kind else text, opened(text).input_ids
         assert opened.decode(ids) == kept
         assert plain(text).input_ids == stored.encode(text).ids
         same.append(ids == stored.encode(kept).ids)
 
     check()
-    assert all(same) == (kind != "qwen2" or "--split-digits" in flags)
-
-
-@pytest.mark.slow
-def test_characters_do_not_survive_beside_qwen2(made, tmp_path, speeches):
-    opened = beside("qwen2", made(speeches[:30], "--size", 300)[0], tmp_path / "model")
-    assert opened.decode(opened("the ferry left").input_ids) == "theferryleft"
+    assert all(same) == (kind != "qwen2")  # whose rule cuts a word at its combining marks
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "flags", "stops"),
-    [("llama", TRAINING, True), ("qwen2", TRAINING, True), ("llama", TRAINING[:2], False)],
+    [("llama", [], True), ("qwen2", [], True), ("llama", ["--special=pad=<|endoftext|>"], False)],
 )
 def test_a_model_learns_to_stop_unless_the_end_token_pads(made, tmp_path, kind, flags, stops):
     import torch

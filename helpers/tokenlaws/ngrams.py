@@ -1,7 +1,7 @@
 """An n-gram language model over token ids: the baseline that a neural model has to beat."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,8 @@ from tokenlaws.support.prefetch import prefetch
 
 __all__ = ["kneser_ney"]
 
+Integers = NDArray[np.integer]
+Floats = NDArray[np.float64]
 _MAX_TOKENS = 2**31 - 3  # positions are stored in 32 bits
 _MAX_SIZE = 2**27
 _BYTES_A_TOKEN = 100  # at the peak, if no n-gram repeats
@@ -21,11 +23,11 @@ _BYTES_A_TOKEN = 100  # at the peak, if no n-gram repeats
 class _Order(NamedTuple):
     """The distinct n-grams of one length, numbered, in the training and held-out text together."""
 
-    counts: NDArray[Any]  # in the training text
-    contexts: NDArray[Any]  # the number of each without its last token
-    suffixes: NDArray[Any]  # the number of each without its first token
+    counts: Integers  # in the training text
+    contexts: Integers  # the number of each without its last token
+    suffixes: Integers  # the number of each without its first token
     opening: int  # the one that begins with the start symbol
-    asked: NDArray[Any]  # the one that ends at each held-out token
+    asked: Integers  # the one that ends at each held-out token
 
 
 def kneser_ney(
@@ -35,7 +37,7 @@ def kneser_ney(
     size: int | None = None,
     *,
     window: int | None = None,
-) -> NDArray[np.float64]:
+) -> Floats:
     """The loss of each held-out token, in nats, under interpolated modified Kneser-Ney smoothing.
 
     p(w | h) = (c(hw) - D(c(hw))) / c(h·) + b(h) p(w | h without its first token), where b(h) is
@@ -90,12 +92,12 @@ def kneser_ney(
         preceded[lower.opening] = lower.counts[lower.opening]  # nothing can precede it
         shares, lower = _interpolate(lower, preceded, shares), higher
     shares = _interpolate(lower, lower.counts, shares)
-    for places, found in cut_short:
-        shares[places] = found
+    for places, lower_shares in cut_short:
+        shares[places] = lower_shares
     return -np.log(shares)
 
 
-def _ids(name: str, values: ArrayLike) -> NDArray[Any]:
+def _ids(name: str, values: ArrayLike) -> Integers:
     ids = np.asarray(values)
     if ids.ndim != 1 or ids.dtype.kind not in "iu" or len(ids) == 0 or ids.min() < 0:
         raise InputError(f"{name} must be one stream of token ids: whole numbers from 0.")
@@ -110,9 +112,7 @@ def _check_room(tokens: int) -> None:
         raise InputError(f"There is room for {most:,} tokens, not {tokens:,}. Use a sample.")
 
 
-def _orders(
-    training: NDArray[Any], held_out: NDArray[Any], size: int, order: int
-) -> Iterator[_Order]:
+def _orders(training: Integers, held_out: Integers, size: int, order: int) -> Iterator[_Order]:
     """Number the n-grams of each length from 1, with one counting sort for each.
 
     ``ends`` lists the positions, sorted by the n-gram that ends there, read backwards. Sorting the
@@ -124,11 +124,13 @@ def _orders(
     ends, numbers = np.arange(len(tokens), dtype=np.int32), np.zeros(len(tokens), np.int32)
     for n in range(1, order + 1):
         ends, contexts = _extend(tokens, ends, numbers, edges)
-        yield _Order(*_number(ends, contexts, numbers, edges, n, len(training)))
+        yield _number(ends, contexts, numbers, edges, n, len(training))
 
 
 @kernel(nogil=True)
-def _extend(tokens: Any, ends: Any, numbers: Any, edges: Any) -> tuple[Any, Any]:
+def _extend(
+    tokens: Integers, ends: Integers, numbers: Integers, edges: Integers
+) -> tuple[Integers, Integers]:
     """Move every end on by one, round a circle, and sort stably by the token there."""
     places, moved, contexts = edges.copy(), np.empty_like(ends), np.empty_like(ends)
     last = len(ends) - 1
@@ -142,8 +144,10 @@ def _extend(tokens: Any, ends: Any, numbers: Any, edges: Any) -> tuple[Any, Any]
 
 
 @kernel(nogil=True)
-def _number(ends: Any, contexts: Any, numbers: Any, edges: Any, n: int, trained: int) -> Any:
-    """Overwrite ``numbers`` with those of the n-grams, and return the fields of an ``_Order``."""
+def _number(
+    ends: Integers, contexts: Integers, numbers: Integers, edges: Integers, n: int, trained: int
+) -> _Order:
+    """Overwrite ``numbers`` with those of the n-grams, and count them."""
     counts, heads, tails = np.zeros_like(ends), np.empty_like(ends), np.empty_like(ends)
     asked = np.empty(len(ends) - trained - 2, np.int32)
     number = opening = -1
@@ -158,10 +162,11 @@ def _number(ends: Any, contexts: Any, numbers: Any, edges: Any, n: int, trained:
                 opening = number
             if end > trained + 1:
                 asked[end - trained - 2] = number
-    return counts[: number + 1], heads[: number + 1], tails[: number + 1], opening, asked
+    distinct = number + 1
+    return _Order(counts[:distinct], heads[:distinct], tails[:distinct], opening, asked)
 
 
-def _interpolate(grams: _Order, counts: NDArray[Any], lower: NDArray[Any]) -> NDArray[np.float64]:
+def _interpolate(grams: _Order, counts: Integers, lower: Floats) -> Floats:
     """One step of the recursion. After a context that training never saw, ``lower`` stands."""
     capped = np.minimum(counts, 5)
     discounts = _discounts(np.bincount(capped, minlength=5))[capped]
@@ -172,8 +177,9 @@ def _interpolate(grams: _Order, counts: NDArray[Any], lower: NDArray[Any]) -> ND
     return np.divide(mass, totals, out=lower, where=totals > 0)
 
 
-def _discounts(n: NDArray[np.int64]) -> NDArray[np.float64]:
+def _discounts(n: Integers) -> Floats:
     """The discount of each count from 0 to 5."""
     j = np.arange(1, 4)
-    found = j - (j + 1) * n[1] / (n[1] + 2 * n[2]) * n[j + 1] / n[j] if n[j].all() else 0 * j
-    return np.append(0.0, found if (found > 0).all() else j / 2)[[0, 1, 2, 3, 3, 3]]
+    estimated = j - (j + 1) * n[1] / (n[1] + 2 * n[2]) * n[j + 1] / n[j] if n[j].all() else 0 * j
+    discounts = estimated if (estimated > 0).all() else j / 2
+    return np.append(0.0, discounts)[[0, 1, 2, 3, 3, 3]]

@@ -7,10 +7,10 @@ right id), with ids in code-point order and then in order of creation.
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 
 from tokenlaws.bpe import _encode, _export, _kernel, _layout, _special, _trajectory
 from tokenlaws.bpe._form import Form
-from tokenlaws.bpe._rules import BOUNDARIES
-from tokenlaws.bpe._special import END_OF_TEXT, check_special
+from tokenlaws.bpe._rules import BOUNDARIES, Integers
+from tokenlaws.bpe._special import END_OF_TEXT, PADDING, check_special  # noqa: F401
 from tokenlaws.support import progress
 from tokenlaws.support.errors import InputError, check_choice, check_documents, check_integer
 
@@ -31,7 +31,6 @@ LABELS = {"classic": "classic", "word": "within words", "none": "across spaces"}
 MAX_MERGES = 1_000_000
 BYTES = 256
 MIN_SIZE = BYTES + 1  # and the end of a text
-_WORTH_COMPILING = 100_000  # characters to encode
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +45,10 @@ class Run:
 
     vocabulary: list[str] = field(repr=False)
     boundary: str
-    _base: NDArray[np.int64] = field(repr=False)  # the count of each character
-    _steps: NDArray[np.int64] = field(repr=False)  # left id, right id, places replaced
-    _byte_level: bool = field(default=False, repr=False)
-    _split_digits: bool = field(default=False, repr=False)
-    _given: tuple[str, ...] = field(default=(), repr=False)  # the special tokens, if any were named
+    _base: Integers = field(repr=False)  # the count of each character
+    _steps: Integers = field(repr=False)  # left id, right id, places replaced
+    _form: Form = field(repr=False)
+    _given: tuple[str, ...] = field(repr=False)  # the special tokens, if any were named
 
     @property
     def depth(self) -> int:
@@ -68,13 +66,14 @@ class Run:
         check_integer("depth", depth, 0, self.depth)
         return depth
 
-    def _chosen(self, depth: int | None, size: int) -> list[int]:
+    def _kept(self, depth: int | None, size: int) -> NDArray[np.bool_]:
+        """For each token, whether a tokeniser of this size has it beyond its 256 bytes."""
         if depth is not None:
             raise InputError("Give either a depth or a size.")
         if self.boundary == "classic":
             raise InputError("The classic rule loses white space. For a size, train with 'word'.")
         check_integer("size", size, self.sizes[0], self.sizes[-1])
-        return self._candidates[: size - self.sizes[0]]
+        return np.isin(np.arange(len(self.vocabulary)), self._candidates[: size - self.sizes[0]])
 
     def counts(self, depth: int | None = None, *, size: int | None = None) -> pd.Series:
         """Count the tokens of the training text, as it stood at one depth.
@@ -95,24 +94,22 @@ class Run:
         if size is None:
             left, right, replaced = self._steps[: self._checked(depth)].T
         else:
-            kept = np.isin(np.arange(len(self.vocabulary)), self._chosen(depth, size))
+            kept = self._kept(depth, size)
             left, right, replaced = self._steps.T
             replaced = replaced * kept[len(self._base) :]
         tally = np.concatenate([self._base, replaced])
         np.subtract.at(tally, left, replaced)
         np.subtract.at(tally, right, replaced)
-        names = self.vocabulary[: len(tally)]
-        if size is not None and not self._byte_level:
-            spelt: Counter[str] = Counter()
+        spelt: Counter[str] = Counter()  # the bytes of the characters that have no entry
+        if size is not None and not self._form.byte_level:
             for i in np.flatnonzero(~kept[: len(self._base)]):
-                for byte in [] if names[i].isascii() else _export.spelling(names[i]):
-                    spelt[byte] += self._base[i]
+                if not self.vocabulary[i].isascii():
                     tally[i] = 0
-            names, tally = [*names, *spelt], np.array([*tally, *spelt.values()])
-        tokens = pd.Index(names, name="token")
-        return pd.Series(tally, tokens, name="count")[tally > 0].sort_values(
-            ascending=False, kind="stable"
-        )
+                    for byte in self.vocabulary[i].encode():
+                        spelt[_export.HIGH_BYTES[byte - 128]] += self._base[i]
+        names = [*self.vocabulary[: len(tally)], *spelt]
+        counts = pd.Series([*tally.tolist(), *spelt.values()], names, name="count")
+        return counts[counts > 0].rename_axis("token").sort_values(ascending=False, kind="stable")
 
     def trajectory(self) -> pd.DataFrame:
         """Measure the training text at every depth, with no further pass over it.
@@ -122,6 +119,11 @@ class Run:
             per token and ``entropy_per_character``, in nats; the least-squares ``exponent`` over
             all ranks and its ``r_squared``; ``zipf_prediction`` at the middle rank; and
             ``renyi_efficiency`` of order 2.5. A value that too few types leave undefined is NaN.
+
+        Example:
+            >>> from tokenlaws import bpe
+            >>> bpe.train(["banana"], merges=2).trajectory().tokens.tolist()
+            [6, 4, 3]
         """
         return _trajectory.trajectory(self._base, self._steps)
 
@@ -130,10 +132,23 @@ class Run:
         return self._given or (END_OF_TEXT,)
 
     @cached_property
-    def _candidates(self) -> list[int]:
-        return _export.candidates(
-            self.vocabulary, self._base, self._steps, self._byte_level, self._last
-        )
+    def _candidates(self) -> Integers:
+        """The characters beyond ASCII and the merges, by how many tokens each saves.
+
+        A character saves all but one of its bytes each time that it occurs. That is never less than
+        a merge that holds it saves, so any start of this list has the parts of all its merges.
+        """
+        byte_level, base = self._form.byte_level, len(self._base)
+        widths = np.array([1 if byte_level else len(c.encode()) for c in self.vocabulary[:base]])
+        savings = np.append(self._base * (widths - 1), np.minimum.accumulate(self._steps[:, 2]))
+        usable, special = [True] * base, set(self._last)
+        for token, (left, right, _) in zip(
+            self.vocabulary[base:], self._steps.tolist(), strict=True
+        ):
+            misread = token in special or (not byte_level and _special.BYTE.fullmatch(token))
+            usable.append(usable[left] and usable[right] and not misread)
+        order = np.argsort(-savings, kind="stable")
+        return order[((savings > 0) & usable)[order]]
 
     @property
     def sizes(self) -> range:
@@ -166,16 +181,16 @@ class Run:
             >>> run.to_tokenizer(size=258).encode("bané").tokens
             ['b', 'an', '<0xC3>', '<0xA9>']
         """
-        form = Form(self.boundary, self._byte_level, self._split_digits)
+        base = len(self._base)
         if size is not None:
-            chosen = self._chosen(depth, size)
-            parts = _export.lossless(self.vocabulary, self._steps, chosen, form, self._last)
-        elif self._given:
+            kept = self._kept(depth, size)
+            alphabet = [*_export.first_entries(self._form), *compress(self.vocabulary, kept[:base])]
+            merges = list(compress(self.merges, kept[base:]))
+            return _export.assemble(_export.Parts(alphabet, merges, self._form, self._last))
+        if self._given:
             raise InputError("A run with special tokens needs a size.")
-        else:
-            merges = self.merges[: self._checked(depth)]
-            parts = _export.Parts(self.vocabulary[: len(self._base)], merges, form)
-        return _export.assemble(parts)
+        merges = self.merges[: self._checked(depth)]
+        return _export.assemble(_export.Parts(self.vocabulary[:base], merges, self._form))
 
 
 def train(
@@ -194,15 +209,15 @@ def train(
         docs: The documents, taken as they are. ``word`` and ``classic`` read them once, as a
             stream, and keep only the distinct pieces.
         merges: How many merges to make, up to a million.
-        boundary: ``none`` lets merges cross spaces. ``word`` keeps them inside pieces: runs of
-            letters, of digits, of punctuation or of white space, with one space joining the piece
-            after it. No character is lost. ``classic`` (Sennrich, Haddow and Birch 2016) splits on
-            white space and ends each word in one space, as a symbol of its own.
+        boundary: ``word`` keeps merges inside pieces: runs of letters, of digits, of punctuation or
+            of white space, with one space joining the piece after it. No character is lost.
+            ``none`` lets merges cross spaces. ``classic`` (Sennrich, Haddow and Birch 2016) splits
+            on white space and ends each word in one space, as a symbol of its own.
         per_iteration: The φ of Berman and Stapleton (2026): choose this many pairs from one count,
             then merge them in order. A chosen pair that has no occurrence left is passed over.
         byte_level: Merge UTF-8 bytes, not characters. The pieces of ``word`` are then GPT-2's.
         split_digits: Merge no digit with anything. With ``byte_level``, the pieces of ``word`` are
-            then Qwen2's.
+            then Qwen3.5's, which also keep combining marks inside words, as GPT-2's do not.
         special: All the special tokens of ``to_tokenizer(size=...)``, in order. No merge is learnt
             in or across them. By default there is ``<|endoftext|>``, and the text is left as it is.
 
@@ -252,7 +267,7 @@ def train(
     vocabulary = list(alphabet)
     for left, right, _ in steps[:depth].tolist():
         vocabulary.append(vocabulary[left] + vocabulary[right])
-    return Run(vocabulary, boundary, base, steps[:depth], form.byte_level, form.split_digits, given)
+    return Run(vocabulary, boundary, base, steps[:depth], form, given)
 
 
 def encode(
@@ -261,8 +276,8 @@ def encode(
     """Cut documents into token ids, and add no special tokens.
 
     Args:
-        tokenizer: Any will do. One from ``Run.to_tokenizer``, stored or not, takes a compiled path
-            that gives the same ids sooner.
+        tokenizer: Any will do. One from ``Run.to_tokenizer``, stored or not, takes a faster path
+            that gives the same ids. So does GPT-2's.
         docs: The documents.
 
     Returns:
@@ -276,27 +291,13 @@ def encode(
         ([1, 3, 2, 3, 0], [2, 3])
     """
     check_documents(docs)
-    large = sum(map(len, docs)) >= _WORTH_COMPILING
-    own = _export.recognise(tokenizer) if large else None
-    if own and own.special and any(map(_special.finder(own.special).search, docs)):
-        own = None
-    batches = _encode.batches(docs, own) if own else _library_batches(tokenizer, docs)
     streams, lengths = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
     with progress.bar("Encoding", total=len(docs)) as bar:
-        for stream, sizes in batches:
+        for stream, sizes in _encode.batches(tokenizer, list(docs)):
             streams.append(stream)
             lengths.append(sizes)
             bar.update(len(sizes))
     return np.concatenate(streams), np.concatenate(lengths)
-
-
-def _library_batches(
-    tokenizer: tokenizers.Tokenizer, docs: Sequence[str]
-) -> Iterator[tuple[NDArray[np.int32], NDArray[np.int64]]]:
-    for start in range(0, len(docs), 500):
-        batch = tokenizer.encode_batch_fast(docs[start : start + 500], add_special_tokens=False)
-        ids = np.fromiter(chain.from_iterable(doc.ids for doc in batch), np.int32)
-        yield ids, np.fromiter(map(len, batch), np.int64)
 
 
 def open_tokenizer(name: str) -> tokenizers.Tokenizer:
@@ -307,6 +308,14 @@ def open_tokenizer(name: str) -> tokenizers.Tokenizer:
 
     Returns:
         A ``tokenizers.Tokenizer``, with padding and truncation off.
+
+    Example:
+        >>> import tempfile
+        >>> from tokenlaws import bpe
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     bpe.train(["banana"], merges=1).to_tokenizer().save(f"{folder}/tokenizer.json")
+        ...     bpe.open_tokenizer(folder).encode("nab").tokens
+        ['n', 'a', 'b']
     """
     from tokenlaws import tokenisers  # which imports this module
 

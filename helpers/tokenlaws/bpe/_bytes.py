@@ -1,21 +1,19 @@
-"""Byte-level BPE: the patterns of GPT-2 and Qwen2, compiled, and the characters that name bytes."""
-
-from typing import Any
+"""Byte-level BPE: the patterns of GPT-2 and Qwen3.5, compiled, and the names of the bytes."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tokenlaws.bpe import _rules
-from tokenlaws.bpe._rules import END, STOP
+from tokenlaws.bpe._rules import END, STOP, Cells, Integers, Kinds
 from tokenlaws.support.compiled import kernel
 
 # GPT-2's pattern is built into `pre_tokenizers.ByteLevel`. Its alternatives are the contractions,
 # then ` ?\p{L}+`, ` ?\p{N}+`, ` ?[^\s\p{L}\p{N}]+`, `\s+(?!\S)` and `\s+`.
-QWEN2 = (
-    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*"
-    r"|\s*[\r\n]+|\s+(?!\S)|\s+"
+_GPT2_CLASSES = (r"\p{L}", r"\p{N}", r"[^\s\p{L}\p{N}]")
+# Qwen3.5's pattern has each digit alone, and keeps combining marks inside words.
+QWEN = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N}"
+    r"| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
-_CLASSES = (r"\p{L}", r"\p{N}", r"[^\s\p{L}\p{N}]")
 _BLANK, _LETTER, _DIGIT, _OTHER = range(4)
 _SPACE, _APOSTROPHE, _LONG_S = map(ord, " 'ſ")
 _S, _T, _M, _D, _R, _V, _E, _L = map(ord, "stmdrvel")
@@ -27,15 +25,14 @@ ALPHABET = sorted(map(chr, _NAMES))
 compiled = kernel(nogil=True)
 
 
-def cut(batch: list[str], split_digits: bool) -> NDArray[np.uint32]:
-    """As ``_rules.cut``, by GPT-2's pattern, or by Qwen2's, which has each digit alone."""
-    points, ends = _rules.code_points(batch)
-    kinds = _rules.classify(_CLASSES, points)
-    cells = np.empty(2 * (len(points) + len(batch)), np.uint32)
-    return cells[: (_qwen2 if split_digits else _gpt2)(points, ends, kinds, cells)]
+def cut(batch: list[str], split_digits: bool) -> Cells:
+    """As ``_rules.cut``, by GPT-2's pattern, or by Qwen3.5's if the digits are split."""
+    if split_digits:
+        return _rules.cut_with(_qwen, _rules.CLASSES, batch)
+    return _rules.cut_with(_gpt2, _GPT2_CLASSES, batch)
 
 
-def spell(cells: NDArray[np.uint32]) -> tuple[Any, Any]:
+def spell(cells: Cells) -> tuple[Cells, Integers]:
     """The cells with each character as the names of its bytes, and how many each cell became."""
     points = np.where(cells < STOP, cells, np.uint32(0))
     widths = 1 + np.searchsorted([0x80, 0x800, 0x10000], points, "right")
@@ -45,7 +42,7 @@ def spell(cells: NDArray[np.uint32]) -> tuple[Any, Any]:
 
 
 @compiled
-def _contraction(text: Any, i: int, any_case: bool) -> int:
+def _contraction(text: Cells, i: int, any_case: bool) -> int:
     """The length of the 's, 't, 'm, 'd, 're, 've or 'll whose apostrophe is at ``i``, or else 0."""
     first = np.int64(text[i + 1]) if i + 1 < len(text) else np.int64(0)
     second = np.int64(text[i + 2]) if i + 2 < len(text) else np.int64(0)
@@ -57,7 +54,7 @@ def _contraction(text: Any, i: int, any_case: bool) -> int:
 
 
 @compiled
-def _gpt2(points: Any, ends: Any, kinds: Any, cells: Any) -> int:
+def _gpt2(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> int:
     """As in ``_rules``, a stop is always written and then kept or not, to spare a branch."""
     length = start = 0
     for end in ends:
@@ -80,10 +77,10 @@ def _gpt2(points: Any, ends: Any, kinds: Any, cells: Any) -> int:
 
 
 @compiled
-def _qwen2(points: Any, ends: Any, kinds: Any, cells: Any) -> int:
-    """The alternatives of ``QWEN2`` in their order. Each finds where the piece at ``i`` stops."""
+def _qwen(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> int:
+    """The alternatives of ``QWEN`` in their order. Each finds where the piece at ``i`` stops."""
 
-    def run(text: Any, i: int, kind: int) -> int:
+    def run(text: Cells, i: int, kind: int) -> int:
         while i < len(text) and kinds[text[i]] == kind:
             i += 1
         return i

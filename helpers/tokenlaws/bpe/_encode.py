@@ -1,24 +1,61 @@
-"""Cut text with a run's merges, as its exported tokeniser would, but a batch at a time.
+"""Cut text into the ids that a tokeniser gives, by the fastest way that suits it.
 
-Tokens lie in the cells as in ``_kernel``. Each merge has a queue of the places where its pair was
-seen. The pair appears only when the later of its tokens is made, so one pass over the merges
-empties every queue, and each queue is in order from left to right.
+``gigatoken`` takes byte-level BPE with a standard pattern. The kernels below take the other
+tokenisers that a run exports, and ``tokenizers`` itself takes the rest.
+
+In the kernels, tokens lie in the cells as in ``_kernel``. Each merge has a queue of the places
+where its pair was seen. The pair appears only when the later of its tokens is made, so one pass
+over the merges empties every queue, and each queue is in order from left to right.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
-from tokenlaws.bpe import _rules
-from tokenlaws.bpe._export import Parts
+from tokenlaws.bpe import _export, _rules, _special
+from tokenlaws.bpe._form import form_of
+from tokenlaws.bpe._rules import Cells, Integers
 from tokenlaws.support.compiled import kernel
 
+Ids = NDArray[np.int32]
+Batch = tuple[Ids, Integers]  # the ids of some documents, and the number in each
+_WORTH_PREPARING = 100_000  # characters
 compiled = kernel(nogil=True)
 
 
-def batches(docs: Iterable[str], parts: Parts) -> Iterator[tuple[Any, Any]]:
+def batches(tokenizer: Tokenizer, docs: list[str]) -> Iterator[Batch]:
     """The ids of some documents at a time, and the length of each."""
+    form = form_of(tokenizer) if sum(map(len, docs)) >= _WORTH_PREPARING else None
+    added = tokenizer.get_added_tokens_decoder().values()
+    if form and form.standard and not any(token.single_word for token in added):  # it ignores that
+        with suppress(RuntimeError, TypeError):  # the vocabulary lacks a byte, or the text is bad
+            return iter([_by_gigatoken(tokenizer, docs)])
+    parts = form and _export.recognise(tokenizer, form)
+    if parts and not (parts.special and any(map(_special.finder(parts.special).search, docs))):
+        return _by_kernels(parts, docs)
+    return _by_tokenizers(tokenizer, docs)
+
+
+def _by_gigatoken(tokenizer: Tokenizer, docs: list[str]) -> Batch:
+    import awkward
+    import gigatoken
+
+    ids = gigatoken.Tokenizer(tokenizer).encode_batch(docs)
+    return np.asarray(awkward.flatten(ids)).view(np.int32), np.asarray(awkward.num(ids))
+
+
+def _by_tokenizers(tokenizer: Tokenizer, docs: list[str]) -> Iterator[Batch]:
+    for start in range(0, len(docs), 500):
+        batch = tokenizer.encode_batch_fast(docs[start : start + 500], add_special_tokens=False)
+        ids = np.fromiter(chain.from_iterable(doc.ids for doc in batch), np.int32)
+        yield ids, np.fromiter(map(len, batch), np.int64)
+
+
+def _by_kernels(parts: _export.Parts, docs: list[str]) -> Iterator[Batch]:
     tokens = {token: i for i, token in enumerate(parts.tokens())}
     pairs = np.array([(tokens[a], tokens[b]) for a, b in parts.merges], np.int64).reshape(-1, 2)
     base, unknown = len(parts.alphabet), len(tokens)
@@ -37,7 +74,7 @@ def batches(docs: Iterable[str], parts: Parts) -> Iterator[tuple[Any, Any]]:
         yield stream, np.diff(ends, prepend=0)
 
 
-def _spell(stream: Any, ends: Any, unseen: Any, unknown: int) -> tuple[Any, Any]:
+def _spell(stream: Ids, ends: Integers, unseen: Cells, unknown: int) -> Batch:
     """Put its bytes in the place of each unseen character. Byte 128 has the id ``unknown``."""
     repeats = np.ones(len(stream), np.int64)
     repeats[stream == unknown] = 2 + np.searchsorted([0x800, 0x10000], unseen, "right")
@@ -48,7 +85,7 @@ def _spell(stream: Any, ends: Any, unseen: Any, unknown: int) -> tuple[Any, Any]
 
 
 @compiled
-def _slot(table: Any, left: int, right: int) -> int:
+def _slot(table: Integers, left: int, right: int) -> int:
     """The row of a hash table of (pair, merge) that has this pair, or else holds -1."""
     pair = np.int64(left) << 32 | np.int64(right)
     row = ((left * _rules.MIX + right) * _rules.MIX >> 32) & (len(table) - 1)
@@ -58,7 +95,7 @@ def _slot(table: Any, left: int, right: int) -> int:
 
 
 @compiled
-def _index(pairs: Any) -> Any:
+def _index(pairs: Integers) -> Integers:
     table = np.full((1 << int(np.log2(len(pairs) + 1) + 3), 2), -1, np.int64)
     for merge, (left, right) in enumerate(pairs):
         slot = _slot(table, left, right)
@@ -67,7 +104,7 @@ def _index(pairs: Any) -> Any:
 
 
 @compiled
-def _merge(cells: Any, widths: Any, pairs: Any, table: Any, base: int) -> None:
+def _merge(cells: Cells, widths: Integers, pairs: Integers, table: Integers, base: int) -> None:
     # The queues are linked lists of (place, next entry). Entry m is the head of merge m's.
     queues = np.empty((len(pairs) + 3 * len(cells), 2), np.int64)
     tails, used = np.arange(len(pairs)), len(pairs)
@@ -93,7 +130,7 @@ def _merge(cells: Any, widths: Any, pairs: Any, table: Any, base: int) -> None:
 
 
 @compiled
-def _read(cells: Any, widths: Any) -> tuple[Any, Any]:
+def _read(cells: Cells, widths: Integers) -> Batch:
     """The ids without the stops, and where each document ends."""
     stream, ends = np.empty(len(cells), np.int32), np.empty(len(cells), np.int64)
     place = length = documents = 0

@@ -25,7 +25,7 @@ from numpy.typing import NDArray
 from tokenlaws.support.compiled import kernel
 from tokenlaws.support.prefetch import prefetch
 
-Array = NDArray[Any]
+Array = NDArray[Any]  # whole numbers, as narrow as the corpus allows
 Heap = list[tuple[Any, ...]]
 AHEAD = 24  # positions to prefetch: the loops below would otherwise wait on memory
 LEFT, RIGHT = np.True_, np.False_  # numba would compile `_file` anew for each plain literal
@@ -82,7 +82,7 @@ def _file(
 @compiled
 def _file_all(
     cells: Array, weights: Array, floor: int, pool: Array, heap: Heap, tallies: Array
-) -> Any:
+) -> int:
     """File every pair of a packed corpus: by left token, then by right. Returns the pool's end."""
     nobody = tallies.shape[1] - 1
     sizes = np.zeros(nobody + 1, np.int64)

@@ -1,21 +1,21 @@
 """From documents to the kernel's cells, with stops where a merge may not cross."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tokenlaws.bpe import _bytes, _pieces, _rules
 from tokenlaws.bpe._form import Form
+from tokenlaws.bpe._kernel import Array
+from tokenlaws.bpe._rules import Cells, Integers
 from tokenlaws.support.compiled import kernel
 from tokenlaws.support.errors import InputError
 
 
-def lay_out(docs: Iterable[str], form: Form, merges: int) -> tuple[Any, Any, str, Any]:
+def lay_out(docs: Iterable[str], form: Form, merges: int) -> tuple[Array, Array, str, Integers]:
     """The cells and their weights, the alphabet in code-point order, and its counts."""
     counts = np.zeros(_rules.END + 1, np.int64)
-    batches: Iterable[NDArray[np.uint32]]
+    batches: Iterable[Cells]
     if form.boundary == "none":
         docs = list(docs)
         length = sum(len(doc) + 1 for doc in docs if isinstance(doc, str))
@@ -49,12 +49,12 @@ def lay_out(docs: Iterable[str], form: Form, merges: int) -> tuple[Any, Any, str
 
 
 @kernel
-def _tally(points: Any, weights: Any, counts: Any) -> None:
+def _tally(points: Cells, weights: Array, counts: Integers) -> None:
     for i in range(len(points)):
         counts[points[i]] += weights[i] if len(weights) else 1
 
 
 @kernel
-def _translate(points: Any, ids: Any, cells: Any) -> None:
+def _translate(points: Cells, ids: Array, cells: Array) -> None:
     for i in range(len(points)):
         cells[i] = ids[points[i]]

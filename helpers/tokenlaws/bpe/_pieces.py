@@ -11,15 +11,14 @@ they only find the row, and the characters decide.
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from tokenlaws.bpe import _rules
 from tokenlaws.bpe._form import Form
-from tokenlaws.bpe._rules import STOP
+from tokenlaws.bpe._kernel import Array
+from tokenlaws.bpe._rules import STOP, Cells, Integers
 from tokenlaws.support import machine
 from tokenlaws.support.compiled import kernel
 from tokenlaws.support.prefetch import prefetch
@@ -36,7 +35,7 @@ class _Tally:
         self.table, self.store = np.zeros((2**10, 4), np.int64), np.full(1, STOP, np.uint32)
         self.pieces, self.used = 0, 1
 
-    def add(self, cells: NDArray[np.uint32], counts: Any = 1) -> None:
+    def add(self, cells: Cells, counts: Integers | int = 1) -> None:
         if self.used + len(cells) > len(self.store):
             _rules.check_room(self.used + len(cells), BYTES_EACH)
             known, self.store = self.store, np.empty(2 * self.used + len(cells), np.uint32)
@@ -50,14 +49,14 @@ class _Tally:
             new, self.used = _add(cells, keys[:n], self.table, self.store, self.used)
             self.pieces, keys = self.pieces + new, keys[n:]
 
-    def result(self) -> tuple[Any, Any, Any]:
+    def result(self) -> tuple[Cells, Integers, Integers]:
         """The store, and the start and count of each piece, in order."""
         starts, counts = self.table[:, _START:].compress(self.table[:, _COUNT] > 0, axis=0).T
         order = np.argsort(starts)
         return self.store[: self.used], starts[order], counts[order]
 
 
-def count(batches: Iterator[list[str]], form: Form) -> tuple[Any, Any]:
+def count(batches: Iterator[list[str]], form: Form) -> tuple[Cells, Array]:
     """The store, which also begins with ``STOP``, and for each of its cells its piece's count.
 
     The batches are drawn in the caller's thread. The order of the pieces changes no merge.
@@ -87,13 +86,13 @@ def count(batches: Iterator[list[str]], form: Form) -> tuple[Any, Any]:
 
 
 @compiled
-def _keys(cells: Any) -> Any:
+def _keys(cells: Cells) -> Integers:
     """A row for each piece, as in the table but with its start in ``cells``, and no count."""
     keys = np.empty((len(cells) + 1, 4), np.int64)
     keys[0, _START] = n = value = bulk = 0
     for i in range(len(cells)):
         row = np.uint64(n)
-        point: Any = np.int64(cells[i])
+        point = np.int64(cells[i])
         keys[row, _HASH], keys[row, _BULK], keys[np.uint64(n + 1), _START] = value, bulk, i + 1
         going = int(point >= STOP) - 1  # all ones inside a piece, in place of a branch
         value = (value * _BASE + point) & going
@@ -103,30 +102,26 @@ def _keys(cells: Any) -> Any:
 
 
 @compiled
-def _home(keys: Any, i: int, rows: int) -> Any:
+def _home(keys: Integers, i: int, rows: int) -> np.uint64:
     value = keys[i, _HASH] + (keys[i, _BULK] << 48)
     return np.uint64(((value ^ (value >> 32)) * _rules.MIX >> 32) & (rows - 1))
 
 
 @compiled
-def _same(store: Any, known: int, cells: Any, start: int) -> bool:
+def _same(store: Cells, known: int, cells: Cells, start: int) -> bool:
     while store[known] == cells[start] < STOP:
         known, start = known + 1, start + 1
     return min(store[known], cells[start]) >= STOP
 
 
 @compiled
-def _add(cells: Any, keys: Any, table: Any, store: Any, used: int) -> tuple[int, int]:
+def _add(cells: Cells, keys: Integers, table: Integers, store: Cells, used: int) -> tuple[int, int]:
     """Count some pieces. Returns how many were new, and the store's length."""
     rows, new = len(table), 0
     for i in range(len(keys)):
         prefetch(table, 4 * np.int64(_home(keys, min(i + 16, len(keys) - 1), rows)))
-        value, bulk, start, row = (
-            keys[i, _HASH],
-            keys[i, _BULK],
-            keys[i, _START],
-            _home(keys, i, rows),
-        )
+        value, bulk, start = keys[i, _HASH], keys[i, _BULK], keys[i, _START]
+        row = _home(keys, i, rows)
         while table[row, _COUNT]:
             alike = table[row, _HASH] == value and table[row, _BULK] == bulk
             if alike and (bulk <= _EXACT or _same(store, table[row, _START], cells, start)):
@@ -142,7 +137,7 @@ def _add(cells: Any, keys: Any, table: Any, store: Any, used: int) -> tuple[int,
 
 
 @compiled
-def _spread(table: Any) -> Any:
+def _spread(table: Integers) -> Integers:
     """The same rows in a table twice the size."""
     larger = np.zeros((2 * len(table), 4), np.int64)
     for old in range(len(table)):

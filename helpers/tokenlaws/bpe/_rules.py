@@ -1,17 +1,19 @@
-"""The boundary rules: once as steps of a ``tokenizers`` pipeline, and once compiled, for speed."""
+"""The boundary rules over characters: as patterns for ``tokenizers``, and compiled, for speed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any
 
 import numpy as np
-import tokenizers
 from numpy.typing import NDArray
-from tokenizers import Regex, normalizers, pre_tokenizers
+from tokenizers import Regex, pre_tokenizers
 
 from tokenlaws.support import machine
 from tokenlaws.support.compiled import kernel
 from tokenlaws.support.errors import InputError
+
+Cells = NDArray[np.uint32]  # code points or ids
+Integers = NDArray[np.int64]
+Kinds = NDArray[np.uint8]  # the class of each code point
 
 BOUNDARIES = ("none", "word", "classic")
 STOP, END = 0x110000, 0x110001  # past every code point: the end of a piece, and of a document
@@ -19,22 +21,31 @@ MIX = 0x2545F4914F6CDD1D  # for hash tables: any large odd number
 _MAX_CELLS = 2**32 - 1  # positions are stored in 32 bits
 _BATCH = 2**17  # characters, so that a batch stays in the processor's cache
 _UNCLASSIFIED = 255
-_LETTER, DIGIT, _OTHER = r"[\p{L}\p{M}]", r"\p{N}", r"[^\s\p{L}\p{M}\p{N}]"
+# A combining mark, such as a vowel sign of Hindi, is a letter here.
+CLASSES = _LETTER, DIGIT, _OTHER = r"[\p{L}\p{M}]", r"\p{N}", r"[^\s\p{L}\p{M}\p{N}]"
 _BLANKS = r"\s\x1c-\x1f"  # what str.split takes for white space
+WORD = rf" ?{_LETTER}+| ?{DIGIT}+| ?{_OTHER}+|(?:(?! \S)\s)+"
+WORD_END = rf"[{_BLANKS}]+|(?<=[^{_BLANKS}])\z"  # which the classic rule makes one space
 
 
-def apply(boundary: str, tokenizer: tokenizers.Tokenizer) -> None:
-    """Make a tokeniser follow a rule."""
+def cut(batch: list[str], boundary: str) -> Cells:
+    """Code points, with ``END`` after each document and ``STOP`` between its pieces."""
     if boundary == "word":
-        pieces = rf" ?{_LETTER}+| ?{DIGIT}+| ?{_OTHER}+|(?:(?! \S)\s)+"
-        tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(pieces), "isolated")
+        return cut_with(_words, CLASSES, batch)
     if boundary == "classic":
-        ends = normalizers.Replace(Regex(rf"[{_BLANKS}]+|(?<=[^{_BLANKS}])\z"), " ")
-        tokenizer.normalizer = normalizers.Sequence([ends, normalizers.Strip(right=False)])
-        tokenizer.pre_tokenizer = pre_tokenizers.Split(" ", "merged_with_previous")
+        return cut_with(_classic, (f"[^{_BLANKS}]",), batch)
+    points, ends = _code_points(batch)
+    return np.insert(points, ends, END)
 
 
-def code_points(batch: list[str]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+def cut_with(rule: Callable[..., int], classes: tuple[str, ...], batch: list[str]) -> Cells:
+    """Run a compiled rule, which writes the cells and returns their number."""
+    points, ends = _code_points(batch)
+    cells = np.empty(2 * (len(points) + len(batch)), np.uint32)
+    return cells[: rule(points, ends, classify(classes, points), cells)]
+
+
+def _code_points(batch: list[str]) -> tuple[Cells, Integers]:
     """The documents in one array, and where each ends."""
     try:
         points = np.frombuffer("".join(batch).encode("utf-32-le"), np.uint32)
@@ -43,18 +54,7 @@ def code_points(batch: list[str]) -> tuple[NDArray[np.uint32], NDArray[np.int64]
     return points, np.cumsum(np.fromiter(map(len, batch), np.int64))
 
 
-def cut(batch: list[str], boundary: str) -> NDArray[np.uint32]:
-    """Code points, with ``END`` after each document and ``STOP`` between its pieces."""
-    points, ends = code_points(batch)
-    if boundary == "none":
-        return np.insert(points, ends, END)
-    classes = (_LETTER, DIGIT, _OTHER) if boundary == "word" else (f"[^{_BLANKS}]",)
-    kinds = classify(classes, points)
-    cells = np.empty(2 * (len(points) + len(batch)), np.uint32)
-    return cells[: (_words if boundary == "word" else _classic)(points, ends, kinds, cells)]
-
-
-def isolate_digits(cells: NDArray[np.uint32]) -> NDArray[np.uint32]:
+def isolate_digits(cells: Cells) -> Cells:
     """Put ``STOP`` between each digit and the characters beside it."""
     inside = cells < STOP
     points = np.where(inside, cells, np.uint32(0))
@@ -94,7 +94,7 @@ def batches(docs: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def classify(classes: tuple[str, ...], points: NDArray[np.uint32]) -> NDArray[np.uint8]:
+def classify(classes: tuple[str, ...], points: Cells) -> Kinds:
     """A table by code point, filled in for these: the number of each one's class from 1, or 0.
 
     Each is asked of ``tokenizers``, so that both forms of a rule use one version of Unicode.
@@ -111,17 +111,18 @@ def classify(classes: tuple[str, ...], points: NDArray[np.uint32]) -> NDArray[np
 
 
 @cache
-def _table(classes: tuple[str, ...]) -> NDArray[np.uint8]:
+def _table(classes: tuple[str, ...]) -> Kinds:
     return np.full(STOP, _UNCLASSIFIED, np.uint8)
 
 
 @kernel(nogil=True)
-def _unclassified(points: Any, table: Any) -> Any:
-    found, n = np.empty_like(points), 0
+def _unclassified(points: Cells, table: Kinds) -> Cells:
+    new, length = np.empty_like(points), 0
     for point in points:
         if table[point] == _UNCLASSIFIED:
-            found[n], n = point, n + 1
-    return found[:n]
+            new[length] = point
+            length += 1
+    return new[:length]
 
 
 # Both loops write every cell that might be wanted, and then step over it or not: a branch at each
@@ -129,7 +130,7 @@ def _unclassified(points: Any, table: Any) -> Any:
 
 
 @kernel(nogil=True)
-def _words(points: Any, ends: Any, kinds: Any, cells: Any) -> int:
+def _words(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> int:
     length = start = 0
     for end in ends:
         text, piece = points[start:end], 0
@@ -148,12 +149,12 @@ def _words(points: Any, ends: Any, kinds: Any, cells: Any) -> int:
 
 
 @kernel(nogil=True)
-def _classic(points: Any, ends: Any, kinds: Any, cells: Any) -> int:
+def _classic(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> int:
     length = start = 0
     for end in ends:
         inside = 0
         for point in points[start:end]:
-            kind: Any = np.int64(kinds[point])
+            kind = np.int64(kinds[point])
             cells[np.uint64(length)] = 32 + kind * (point - 32)
             cells[np.uint64(length + 1)] = STOP
             length += kind + 2 * (inside > kind)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from tokenlaws.bpe import _bytes
 from tokenlaws.support.errors import InputError, as_list
 
-END_OF_TEXT = "<|endoftext|>"
+END_OF_TEXT, PADDING = "<|endoftext|>", "<|pad|>"
 BYTE = re.compile("<0x..>")  # what the decoder of a tokeniser over characters may take for a byte
 
 

@@ -6,20 +6,21 @@ over every count that ever occurs, and Nₖ types have at least that count. A ch
 between its two counts, so a merge costs no more here than the places that it replaced.
 """
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from tokenlaws import entropy
+from tokenlaws.bpe._kernel import Array
+from tokenlaws.bpe._rules import Integers
 from tokenlaws.support.compiled import kernel
 
+Floats = NDArray[np.float64]
 _ORDER = entropy.RENYI_ORDER
 _CHUNK = 4096  # changes for each compiled call: Ctrl-C is noticed only between calls
 
 
-def _changes(base: NDArray[np.int64], merges: NDArray[np.int64]) -> tuple[Any, Any]:
+def _changes(base: Integers, merges: Integers) -> tuple[Integers, Integers]:
     """The count before and after each change: one for each character, then three a merge."""
     made = len(base) + np.arange(len(merges))
     tokens = np.append(np.arange(len(base)), np.column_stack([merges[:, :2], made]))
@@ -29,7 +30,7 @@ def _changes(base: NDArray[np.int64], merges: NDArray[np.int64]) -> tuple[Any, A
 
 
 @kernel
-def _level(at_least: Any, rank: int) -> int:
+def _level(at_least: Integers, rank: int) -> int:
     """The k of the count at one rank."""
     low, high = 0, len(at_least)
     while high - low > 1:
@@ -39,7 +40,9 @@ def _level(at_least: Any, rank: int) -> int:
 
 
 @kernel
-def _replay(moves: Any, rises: Any, log_ranks: Any, at_least: Any) -> tuple[Any, Any]:
+def _replay(
+    moves: Integers, rises: Floats, log_ranks: Floats, at_least: Integers
+) -> tuple[Floats, Integers]:
     """For each move from one k to another: the change in the sum, and the top and middle k."""
     crosses, levels = np.zeros(len(moves)), np.empty_like(moves)
     for i, (old, new) in enumerate(moves):
@@ -56,7 +59,7 @@ def _replay(moves: Any, rises: Any, log_ranks: Any, at_least: Any) -> tuple[Any,
     return crosses, levels
 
 
-def _sums(base: NDArray[np.int64], merges: NDArray[np.int64]) -> list[Any]:
+def _sums(base: Integers, merges: Integers) -> list[Array]:
     before, after = _changes(base, merges)
     counts = np.unique(np.append(after, 0))
     moves = np.searchsorted(counts, np.column_stack([before, after]))
@@ -70,7 +73,7 @@ def _sums(base: NDArray[np.int64], merges: NDArray[np.int64]) -> list[Any]:
     rows = slice(len(base) - 1, None, 3)
     final = at_least[1:] - np.append(at_least[2:], 0)  # the number of types with each count
 
-    def running(values: Any) -> Any:
+    def running(values: Array) -> Array:
         # Backwards, because the powers shrink by many orders: forwards they would cancel.
         undone = (values[moves[:, 0]] - values[moves[:, 1]])[:0:-1]
         return np.cumsum(np.append(final @ values[1:], undone))[::-1][rows]
@@ -79,7 +82,7 @@ def _sums(base: NDArray[np.int64], merges: NDArray[np.int64]) -> list[Any]:
     return [*map(running, terms), np.cumsum(crosses)[rows], *counts[levels[rows]].T]
 
 
-def trajectory(base: NDArray[np.int64], merges: NDArray[np.int64]) -> pd.DataFrame:
+def trajectory(base: Integers, merges: Integers) -> pd.DataFrame:
     """See ``Run.trajectory``."""
     types, tokens, weighted, logs, squares, powers, cross, top, middle = _sums(base, merges)
     last, flat = types - 1, top * types == tokens

@@ -2,33 +2,48 @@
 
 import argparse
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from tokenlaws.cli import _reading
 from tokenlaws.support.errors import InputError, check_integer
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from tokenizers import Tokenizer
+
 _ROLES = ("bos", "eos", "pad")
 _NAMED = re.compile(r"([A-Za-z_]+)=(.*)", re.DOTALL)
+_OFTEN = 100  # Gowda and May (2020) advise that 95% of the entries occur this many times or more
+_COLUMNS = {
+    "size": ("entries", "{:,}"),
+    "tokeniser": ("tokeniser", "{}"),
+    "bytes_per_token": ("bytes per token", "{:.2f}"),
+    "bytes_per_token_margin": ("95% margin", "{:.2f}"),
+    "unknown": ("text lost", "{:.1%}"),
+    "loss": ("5-gram loss (nats per byte)", "{:.3f}"),
+    "embeddings": ("weights in embeddings", "{:.0%}"),
+    "extra_loss": ("extra loss (nats per token)", "{:z.3f}"),
+}
 
 
-def add(commands: Any) -> None:
+def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     command = commands.add_parser(
         "tokenizer",
         help="train a tokeniser on your own text",
-        description="Train BPE, and write a folder that AutoTokenizer.from_pretrained opens. "
-        "Any text decodes back unchanged. To train a model with it, give "
-        "--byte-level --split-digits --special 'pad=<|pad|>'.",
+        description="Train byte-level BPE for a language model, and write a folder that "
+        "AutoTokenizer.from_pretrained opens. Any text decodes back unchanged.",
     )
     command.set_defaults(run=_tokenizer)
     flag = command.add_argument
     flag("source", nargs="+", metavar="SOURCE", help="a file, folder, pattern, name or Hub id")
-    flag("-o", "--output", required=True, metavar="FOLDER", help="a new or empty folder")
+    flag("-o", "--output", required=True, metavar="FOLDER", help="where to write the tokeniser")
+    flag("--force", action="store_true", help="replace another tokeniser in that folder")
     size = command.add_mutually_exclusive_group().add_argument
     size("--size", type=int, metavar="N", help="exactly N entries; by default, as recommended")
     size("--parameters", metavar="N", help="recommend a size for a model this large, such as 125M")
-    flag("--byte-level", action="store_true", help="merge bytes, as GPT-2's tokeniser does")
-    flag("--split-digits", action="store_true", help="make each digit a token")
+    flag("--tokens", metavar="N", help="that model's training tokens; by default 24 per parameter")
     flag(
         "--special",
         action="append",
@@ -44,21 +59,21 @@ def add(commands: Any) -> None:
     )
     flag(
         "--tokenizer",
-        dest="tokenizers",
         action="append",
         default=[],
         metavar="NAME",
         help="compare with a pretrained tokeniser: a Hub id, a file or a folder; may be repeated",
     )
     flag("--seed", type=int, default=0, metavar="N", help="of the samples")
+    flag("--byte-level", "--split-digits", action="store_true", help="both are always on")
     _reading.add(command)
 
 
-def _special(given: Sequence[str], end: str) -> tuple[dict[str, str], list[str]]:
+def _special(given: Sequence[str], end: str, padding: str) -> tuple[dict[str, str], list[str]]:
     """The token of each role, and all the tokens: those with a role, and then the others."""
     roles, others = {}, []
     for text in given:
-        role, token = found.groups() if (found := _NAMED.fullmatch(text)) else ("other", text)
+        role, token = named.groups() if (named := _NAMED.fullmatch(text)) else ("other", text)
         if role == "other":
             others.append(token)
         elif role not in _ROLES:
@@ -70,73 +85,90 @@ def _special(given: Sequence[str], end: str) -> tuple[dict[str, str], list[str]]
             raise InputError(f"--special gives {role} twice.")
         else:
             roles[role] = token
-    roles.setdefault("pad", roles.setdefault("eos", end))
-    named = dict.fromkeys(roles[role] for role in _ROLES if role in roles)
-    return roles, [*named, *(token for token in others if token not in named)]
+    roles = {"eos": end, "pad": padding} | roles
+    return roles, list(dict.fromkeys([*(roles[role] for role in _ROLES if role in roles), *others]))
 
 
-def _cautions(
-    options: argparse.Namespace, roles: dict[str, str], special: list[str], docs: Sequence[str]
-) -> Iterator[str]:
-    """What would go wrong in training a model with this tokeniser, and the cure."""
-    if held := [token for token in special if any(token in doc for doc in docs)]:
-        yield f"Where your text spells {' or '.join(map(repr, held))}, it becomes a special token."
-    yield "No special token is added for you. End each training text with tokenizer.eos_token."
-    if roles["pad"] == roles["eos"]:
-        yield (
-            "The padding token is the end token. DataCollatorForLanguageModeling hides padding, so "
-            "a model trained with it never learns to stop. To avoid that, give "
-            "--special 'pad=<|pad|>'."
-        )
-    needed = {
-        "--byte-level": options.byte_level,
-        "--split-digits": options.split_digits,
-        "--boundary word": options.boundary == "word",
+def _table(table: "DataFrame") -> list[str]:
+    shown = {
+        heading: table[column].map(style.format, na_action="ignore")
+        for column, (heading, style) in _COLUMNS.items()
+        if column in table
     }
-    beside = "Saved beside a Qwen2 model, AutoTokenizer"
-    if missing := " ".join(flag for flag, has in needed.items() if not has):
-        harm = "can give other ids than in training" if options.byte_level else "loses text"
-        yield f"{beside} rebuilds it as Qwen2's, which {harm}. To avoid that, give {missing}."
+    return table.assign(**shown)[list(shown)].to_string(index=False, na_rep="none").splitlines()
 
 
-def _say(*lines: str) -> None:
-    print(*map(_reading.line, lines), sep="\n", flush=True)
+def _summary(tokenizer: "Tokenizer", docs: Sequence[str], special: list[str]) -> Iterator[str]:
+    """What the saved tokeniser makes of the text that it learnt from."""
+    import numpy as np
+
+    from tokenlaws import bpe
+
+    ids, size = bpe.encode(tokenizer, docs)[0], tokenizer.get_vocab_size()
+    merged, reserved = np.split(np.bincount(ids, minlength=size)[bpe.BYTES :], [-len(special)])
+    yield (
+        f"It cuts this text into {len(ids):,} tokens, at "
+        f"{sum(len(doc.encode()) for doc in docs) / len(ids):.2f} bytes per token. Of its "
+        f"{len(merged):,} merged entries, {(merged < _OFTEN).sum():,} occur fewer than {_OFTEN} "
+        "times here, which is too seldom for a model to learn them well from this text alone."
+    )
+    for token, count in zip(special, reserved, strict=True):
+        if count:
+            yield f"Where your text spells {token!r}, it becomes that special token."
+    yield "No special token is added for you. End each training text with tokenizer.eos_token."
 
 
 def _tokenizer(options: argparse.Namespace) -> None:
     from tokenlaws import bpe, corpora, tokenisers
-    from tokenlaws.tokenisers import size_law, summary
+    from tokenlaws.tokenisers import size_law
 
-    def learn(docs: Sequence[str], entries: int) -> bpe.Run:
-        form = {"byte_level": options.byte_level, "split_digits": options.split_digits}
-        named = special if options.special else None
-        return bpe.train(docs, entries, options.boundary, special=named, **form)
+    def say(*lines: str) -> None:
+        print(*map(_reading.line, lines), sep="\n", flush=True)
 
-    size, lines = options.size, []
     with _reading.plainly():
-        roles, special = _special(options.special, bpe.END_OF_TEXT)
-        least = bpe.BYTES + len(bpe.check_special(special, options.byte_level))
+        roles, special = _special(options.special, bpe.END_OF_TEXT, bpe.PADDING)
+        size, least = options.size, bpe.BYTES + len(bpe.check_special(special, True))
         if size is not None:
             check_integer("size", size, least, bpe.MAX_MERGES)
-        try:
-            weights = None if options.parameters is None else size_law.count(options.parameters)
-        except InputError as error:  # which begins with the argument's name
-            raise InputError(f"--{error}") from None
-        tokenisers.check_folder(options.output)
-        others = {name: tokenisers.load(name) for name in options.tokenizers}
+        if options.parameters is not None:
+            size_law.model(options.parameters, options.tokens)  # checked before any work
+        elif options.tokens is not None:
+            raise InputError("--tokens needs --parameters too.")
+        others = {name: tokenisers.load(name) for name in options.tokenizer}
+        place = {"folder": options.output, "force": options.force, "sources": options.source}
         source = options.source if len(options.source) > 1 else options.source[0]
-        docs = corpora.load(source, seed=options.seed, **_reading.given(options))
+        docs = corpora.load(source, seed=options.seed, normalise=False, **_reading.given(options))
         _reading.note(*docs.notes)
+        tokenisers.check_folder(corpus=docs.fingerprint, **place)
+
+        form = {"byte_level": True, "split_digits": True, "special": special}
+        if size is None or others:
+            fitted = tokenisers.fit(docs, options.boundary, options.seed, **form)
         if size is None:
-            advice = tokenisers.recommend(docs, options.boundary, options.seed, weights)
-            lines.append(f"{advice.reason} Choose another with --size.")
-        run = learn(docs, size or min(advice.size, bpe.MAX_MERGES))
-        size = size or min(max(advice.size, least), run.sizes[-1])
+            advice = tokenisers.recommend(
+                fitted, parameters=options.parameters, tokens=options.tokens
+            )
+            say(advice.reason, "", *_table(advice.table), "")
+            say("Choose another size with --size, or one for a model with --parameters.")
+        run = bpe.train(docs, size or advice.size, options.boundary, **form)
+        size = size or min(advice.size, run.sizes[-1])
         if size not in run.sizes:
             raise InputError(
                 f"This text fills only {run.sizes[-1]:,} entries. Lower --size, or add more text."
             )
-        tokenisers.save(run.to_tokenizer(size=size), options.output, **roles)
-        _say(*lines, f"Wrote {size:,} entries, learnt from {docs.label}, to {options.output}", "")
-        _say(*summary.compression(docs, learn, size, others, options.seed))
-        _say(summary.rarity(run, size), "", *_cautions(options, roles, special, docs))
+        tokenizer = run.to_tokenizer(size=size)
+        tokenisers.save(tokenizer, corpus=docs.fingerprint, **place, **roles)
+
+        say(f"Wrote {size:,} entries, learnt from {docs.label}, to {options.output}")
+        say(*_summary(tokenizer, docs, special))
+        if roles["pad"] == roles["eos"]:
+            say("The end token also pads, so the usual collator hides it, and no model will stop.")
+        learnt = tokenizer.decode(range(size))
+        if options.boundary == "none" or any(unicodedata.category(c)[0] == "M" for c in learnt):
+            say(
+                "Beside a Qwen model, open it with PreTrainedTokenizerFast: AutoTokenizer may then "
+                "cut text by Qwen's own rules, which can give other ids than in training."
+            )
+        if others:
+            scores = tokenisers.compare(fitted, others, seed=options.seed, sizes=[size])
+            say("", "On held-out text, beside BPE that learnt from the rest:", *_table(scores))

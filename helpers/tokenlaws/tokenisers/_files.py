@@ -1,23 +1,24 @@
 """Tokenisers on disk and on the Hub."""
 
 import json
-import os
-import shutil
+from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import tokenizers
 
-from tokenlaws.bpe import END_OF_TEXT
-from tokenlaws.support import cache
+from tokenlaws.bpe import END_OF_TEXT, PADDING
+from tokenlaws.support import outputs
 from tokenlaws.support.errors import InputError
-from tokenlaws.support.flags import verbatim
 
-_FILES = _TOKENIZER, _SETTINGS = "tokenizer.json", "tokenizer_config.json"
+AnyTokenizer = Any  # a tokenizers.Tokenizer, or one of transformers, which need not be installed
+_TOKENIZER, _SETTINGS = "tokenizer.json", "tokenizer_config.json"
 
 
-def load(name: str | Path) -> Any:
+def load(name: str | Path) -> AnyTokenizer:
     """Open a tokeniser. ``transformers`` is imported only where there is no ``tokenizer.json``.
 
     Args:
@@ -27,6 +28,11 @@ def load(name: str | Path) -> Any:
     Returns:
         A ``tokenizers.Tokenizer`` with padding and truncation off, so that it sees whole documents.
         The few that exist only in Python, such as ByT5's, come as ``transformers`` has them.
+
+    Example:
+        >>> from tokenlaws import tokenisers
+        >>> tokenisers.load("openai-community/gpt2").encode("The ferry").tokens  # doctest: +SKIP
+        ['The', 'Ġferry']
     """
     try:
         tokenizer = _stored(str(name)) or _converted(str(name))
@@ -56,7 +62,7 @@ def _stored(name: str) -> tokenizers.Tokenizer | None:
     return None
 
 
-def _converted(name: str) -> Any:
+def _converted(name: str) -> AnyTokenizer:
     from transformers import AutoTokenizer, TokenizersBackend
 
     source = Path(name).expanduser() if name.startswith("~") else name
@@ -70,62 +76,38 @@ def _converted(name: str) -> Any:
     return getattr(opened, "backend_tokenizer", opened)
 
 
-def check_folder(folder: str | Path) -> Path:
-    """Refuse a place where :func:`save` would replace something, before the work of training.
+def check_folder(
+    folder: str | Path,
+    *,
+    force: bool = False,
+    sources: Sequence[str | Path] = (),
+    corpus: str | None = None,
+) -> Path:
+    """Refuse a place where :func:`save` would lose something, before the work of training.
 
     Args:
-        folder: It must be new or empty, but for what a killed :func:`save` left.
+        folder: Where the tokeniser will go. Other files in it are left alone.
+        force: Replace any tokeniser that is there.
+        sources: The corpus's files. The tokeniser is made no more readable than they are.
+        corpus: What identifies the corpus, such as its fingerprint. An unedited tokeniser that was
+            saved with the same value may be replaced. By default none may.
 
     Returns:
-        Its path, with ``~`` expanded.
+        The folder's path, with ``~`` expanded.
+
+    Example:
+        >>> from tokenlaws import tokenisers
+        >>> tokenisers.check_folder("a_new_folder").name
+        'a_new_folder'
     """
-    path = Path(folder).expanduser()
-    if path.exists() and not (path.is_dir() and _unused(path)):
-        raise InputError(f"{verbatim(folder)} exists, and is not an empty folder. Name a new one.")
-    nearest = next(place for place in (path, *path.parents) if place.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise InputError(f"{verbatim(nearest)} is not a folder that you can write to.")
-    return path
+    _output(folder, force, sources, corpus).check([_TOKENIZER, _SETTINGS])
+    return Path(folder).expanduser()
 
 
-def _drafts(folder: Path) -> list[Path]:
-    """The scratch folders that :func:`save` left when it was killed."""
-    scratch = (path for path in folder.glob(".partial-*") if path.is_dir())
-    return [path for path in scratch if {*os.listdir(path)} <= {*_FILES} and not path.is_symlink()]
-
-
-def _unused(folder: Path) -> bool:
-    """Whether a folder holds only drafts, or else one of the files and a draft of the other."""
-    drafts = _drafts(folder)
-    placed = [path.name for path in folder.iterdir() if path not in drafts]
-    waiting = {name for draft in drafts for name in os.listdir(draft)}
-    return not placed or (len(placed) == 1 and sorted([*placed, *waiting]) == sorted(_FILES))
-
-
-def _settings(
-    tokenizer: tokenizers.Tokenizer, bos: str | None, eos: str, pad: str
-) -> dict[str, Any]:
-    added = sorted(tokenizer.get_added_tokens_decoder().items())
-    special = [token.content for _, token in added if token.special]
-    ended = tokenizer.token_to_id(END_OF_TEXT) is not None
-    if not special and not ended:
-        raise InputError(f"This tokeniser has no {END_OF_TEXT}. Make it with a size, not a depth.")
-    for role, token in {"eos": eos, "pad": pad, "bos": eos if bos is None else bos}.items():
-        if token not in [*special, *[END_OF_TEXT] * ended]:
-            raise InputError(f"{role} must be one of the special tokens {special}, not {token!r}.")
-    settings = {
-        "tokenizer_class": "PreTrainedTokenizerFast",
-        "eos_token": eos,
-        "pad_token": pad,
-        "clean_up_tokenization_spaces": False,
-        "model_input_names": ["input_ids", "attention_mask"],
-    }
-    if bos is not None or eos != END_OF_TEXT:
-        # The classes of GPT-2 and Qwen2 would add <|endoftext|> for these, past the last id.
-        settings |= {"bos_token": bos, "unk_token": None}
-    if others := [token for token in special if token not in (bos, eos, pad)]:
-        settings["additional_special_tokens"] = others
-    return settings
+def _output(
+    folder: str | Path, force: bool, sources: Sequence[str | Path], corpus: str | None
+) -> outputs.Folder:
+    return outputs.Folder(folder, "tokenizer", sources, {"corpus": corpus or uuid4().hex}, force)
 
 
 def save(
@@ -134,17 +116,23 @@ def save(
     *,
     bos: str | None = None,
     eos: str = END_OF_TEXT,
-    pad: str | None = None,
+    pad: str = PADDING,
+    force: bool = False,
+    sources: Sequence[str | Path] = (),
+    corpus: str | None = None,
 ) -> None:
     """Write a tokeniser for ``AutoTokenizer.from_pretrained``.
 
     Args:
         tokenizer: One made by ``Run.to_tokenizer(size=...)``.
-        folder: A new or empty folder. It gets ``tokenizer.json`` and ``tokenizer_config.json``.
+        folder: It gets ``tokenizer.json`` and ``tokenizer_config.json``.
         bos: Which of its special tokens begins a text, if any does.
         eos: Which ends a text. Neither is added to a text for you.
-        pad: Which pads. By default ``eos`` does, but a collator that hides padding then hides every
-            end, and the model never learns to stop.
+        pad: Which pads. If the tokeniser lacks the default, the saved one gains it as one more
+            entry: a model whose end token also pads never learns to stop.
+        force: As in :func:`check_folder`.
+        sources: As in :func:`check_folder`.
+        corpus: As in :func:`check_folder`.
 
     Example:
         >>> import tempfile
@@ -155,12 +143,26 @@ def save(
         ...     tokenisers.load(folder).encode("the hat").tokens
         ['the', ' ', 'h', 'at']
     """
-    settings = _settings(tokenizer, bos, eos, eos if pad is None else pad)
-    path = check_folder(folder)
-    for name in _FILES:  # before the drafts, which show that it is half of a tokeniser
-        (path / name).unlink(missing_ok=True)
-    for draft in _drafts(path):
-        shutil.rmtree(draft)
-    with cache.atomic(path / _TOKENIZER) as first, cache.atomic(path / _SETTINGS) as second:
-        first.write_text(tokenizer.to_str() + "\n", encoding="utf-8")
-        second.write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
+    tokenizer = copy(tokenizer)
+    if pad == PADDING:
+        tokenizer.add_special_tokens([pad])
+    added = sorted(tokenizer.get_added_tokens_decoder().items())
+    special = [token.content for _, token in added if token.special]
+    roles = {"bos_token": bos, "eos_token": eos, "pad_token": pad}
+    for role, token in roles.items():
+        if token not in [*special, None]:
+            raise InputError(
+                f"{role} must be one of the special tokens {special}, not {token!r}. Name it to "
+                "bpe.train, and make the tokeniser with a size, not a depth."
+            )
+    settings = {
+        "tokenizer_class": "PreTrainedTokenizerFast",
+        **roles,
+        "unk_token": None,  # or the classes of GPT-2 and Qwen would add one, past the last id
+        "additional_special_tokens": [token for token in special if token not in roles.values()],
+        "clean_up_tokenization_spaces": False,
+        "model_input_names": ["input_ids", "attention_mask"],
+    }
+    files = {_TOKENIZER: tokenizer.to_str(), _SETTINGS: json.dumps(settings, indent=2)}
+    output = _output(folder, force, sources, corpus)
+    output.write({name: f"{text}\n".encode() for name, text in files.items()})

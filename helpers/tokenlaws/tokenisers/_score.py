@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
-from typing import Any
 
 import numpy as np
 import tokenizers
@@ -16,6 +14,9 @@ from tokenlaws import uncertainty, words, zipf
 from tokenlaws.support import ratios
 from tokenlaws.support.counts import tally
 from tokenlaws.support.errors import InputError, check_documents
+from tokenlaws.tokenisers._files import AnyTokenizer
+
+Row = tuple[NDArray[np.int32], NDArray[np.bool_]]  # a document's ids, and its lost characters
 
 MOST_UNKNOWN = 0.05
 """A tokeniser that cannot encode more than this share of a text gets no figure for compression."""
@@ -39,7 +40,7 @@ class Cut:
     lost: Sequence[str] = ()
 
 
-def cut(tokenizer: Any, docs: Sequence[str]) -> Cut:
+def cut(tokenizer: AnyTokenizer, docs: Sequence[str]) -> Cut:
     """Cut documents into tokens, and find the text that the tokeniser loses.
 
     That is the text behind its unknown token, and any that it drops without a word.
@@ -50,25 +51,28 @@ def cut(tokenizer: Any, docs: Sequence[str]) -> Cut:
 
     Returns:
         The tokens and the lost text, for :func:`score`.
+
+    Example:
+        >>> from tokenlaws import bpe, tokenisers
+        >>> cut = tokenisers.cut(bpe.train(["banana"], merges=1).to_tokenizer(), ["band"])
+        >>> cut.ids.tolist(), cut.lost
+        ([1, 3], ['d'])
     """
     check_documents(docs)
-    tokenizer = getattr(tokenizer, "backend_tokenizer", tokenizer)
+    docs, tokenizer = list(docs), getattr(tokenizer, "backend_tokenizer", tokenizer)
     compiled = isinstance(tokenizer, tokenizers.Tokenizer)
-    rows = list((_by_offsets if compiled else _by_characters)(tokenizer, list(docs)))
-    ids = np.fromiter(chain.from_iterable(row[0] for row in rows), np.int32)
-    lengths = np.array([len(row[0]) for row in rows], np.int64)
+    read = _by_offsets if compiled else _by_characters
+    streams, lost = [np.zeros(0, np.int32)], []
+    for doc, (ids, missed) in zip(docs, read(tokenizer, docs), strict=True):
+        streams.append(ids)
+        places = np.flatnonzero(missed).tolist()
+        lost.append("".join(doc[i] for i in places if doc[i] != " " or doc[i - 1].isspace()))
+    lengths = np.fromiter(map(len, streams[1:]), np.int64)
     size = tokenizer.get_vocab_size() if compiled else len(tokenizer)
-    return Cut(
-        ids, lengths, size, [_lost(doc, row[1]) for doc, row in zip(docs, rows, strict=True)]
-    )
+    return Cut(np.concatenate(streams), lengths, size, lost)
 
 
-def _lost(doc: str, missed: ArrayLike) -> str:
-    places = np.flatnonzero(missed).tolist()
-    return "".join(doc[i] for i in places if doc[i] != " " or doc[i - 1].isspace())
-
-
-def _by_offsets(original: tokenizers.Tokenizer, docs: list[str]) -> Iterator[tuple[Any, Any]]:
+def _by_offsets(original: tokenizers.Tokenizer, docs: list[str]) -> Iterator[Row]:
     state = json.loads(original.to_str())
     model = state["model"]
     unknown = model["vocab"].get(model["unk_token"]) if "unk_token" in model else model["unk_id"]
@@ -91,7 +95,7 @@ def _covered(spans: NDArray[np.int64], length: int) -> NDArray[np.bool_]:
     return np.cumsum(starts - ends)[:length] > 0
 
 
-def _by_characters(tokenizer: Any, docs: list[str]) -> Iterator[tuple[Any, Any]]:
+def _by_characters(tokenizer: AnyTokenizer, docs: list[str]) -> Iterator[Row]:
     """Without offsets, ask about each character alone, and then about each word."""
 
     @cache
@@ -101,12 +105,11 @@ def _by_characters(tokenizer: Any, docs: list[str]) -> Iterator[tuple[Any, Any]]
 
     for doc in docs:
         ids = tokenizer.encode(doc, add_special_tokens=False, verbose=False)
-        known, missed = (
-            [i for i in ids if i != tokenizer.unk_token_id],
-            np.array([*map(fails, doc)]),
-        )
-        for word in re.finditer(r"\S+", doc) if len(known) < len(ids) else ():
-            missed[word.start() : word.end()] |= fails(word[0])
+        known = np.array([i for i in ids if i != tokenizer.unk_token_id], np.int32)
+        missed = np.fromiter(map(fails, doc), bool)
+        if len(known) < len(ids):
+            for word in re.finditer(r"\S+", doc):
+                missed[word.start() : word.end()] |= fails(word[0])
         yield known, missed
 
 
@@ -125,12 +128,18 @@ def score(text: Cut, docs: Sequence[str], lengths: ArrayLike, seed: int = 0) -> 
         vocabulary that occurs; and the least-squares ``exponent`` over all ranks. The last two
         depend on the length of the text. Each has a 95% ``_margin`` over documents. Above
         ``MOST_UNKNOWN``, all but the two shares are NaN.
+
+    Example:
+        >>> from tokenlaws import bpe, tokenisers
+        >>> cut = tokenisers.cut(bpe.train(["banana"], merges=1).to_tokenizer(), ["banana"])
+        >>> tokenisers.score(cut, ["banana"], [1])["bytes_per_token"]
+        1.5
     """
     if not len(docs) == len(text.lengths) == np.size(lengths) > 0:
         raise InputError("Scoring needs documents, and the tokens and word count of each.")
     lost = text.lost or [""] * len(docs)
     tokens = text.lengths + [len(part.encode()) for part in lost]
-    found = {
+    figures = {
         "bytes_per_token": _ratio([len(doc.encode()) for doc in docs], tokens),
         "characters_per_token": _ratio(list(map(len, docs)), tokens),
         "tokens_per_word": _ratio(tokens, lengths),
@@ -144,12 +153,12 @@ def score(text: Cut, docs: Sequence[str], lengths: ArrayLike, seed: int = 0) -> 
     width = int(text.ids.max(initial=0)) + 1
     encoded = words.Encoded(text.ids, text.lengths, [""] * width)
     margins = uncertainty.margin(encoded, shape, seed=seed) if len(docs) >= 10 else [np.nan] * 2
-    found["used"], found["exponent"] = zip(shape(tally(text.ids, width)), margins, strict=True)
-    if found["unknown"][0] > MOST_UNKNOWN:
-        found |= dict.fromkeys(found.keys() - {"used", "unknown"}, (np.nan, np.nan))
+    figures["used"], figures["exponent"] = zip(shape(tally(text.ids, width)), margins, strict=True)
+    if figures["unknown"][0] > MOST_UNKNOWN:
+        figures |= dict.fromkeys(figures.keys() - {"used", "unknown"}, (np.nan, np.nan))
     return {
         name + suffix: float(value)
-        for name, pair in found.items()
+        for name, pair in figures.items()
         for suffix, value in zip(("", "_margin"), pair, strict=True)
     }
 
@@ -158,7 +167,7 @@ def _printed(texts: Sequence[str]) -> list[int]:
     return [len("".join(text.split())) for text in texts]
 
 
-def _ratio(above: Any, below: Any) -> tuple[float, float]:
-    if len(below) >= 10 and np.any(below):
+def _ratio(above: ArrayLike, below: ArrayLike) -> tuple[float, float]:
+    if np.size(below) >= 10 and np.any(below):
         return ratios.with_margin(np.asarray(above), np.asarray(below))
     return np.sum(above) / np.sum(below) if np.any(below) else np.nan, np.nan

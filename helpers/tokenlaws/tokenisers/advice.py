@@ -1,15 +1,17 @@
 """A size of vocabulary for a corpus, chosen by an n-gram model's loss or for a transformer."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from tokenlaws import bpe, ngrams
+from tokenlaws.support.errors import InputError, option
 from tokenlaws.tokenisers import held_out, size_law
+from tokenlaws.tokenisers.held_out import Fitted
+from tokenlaws.tokenisers.size_law import short
 
 ORDER = 5
 SAMPLE, CLOSE = 2_000_000, 0.005  # the advice's characters of training text, and its range
@@ -17,16 +19,7 @@ GROWTH = {"word": 0.55, "none": 0.15}
 """The best size grew as about this power of the text, on 2 to 42 MB of reviews and abstracts."""
 STEP = 128  # a model's size is a multiple of this, which suits a GPU's matrix products
 SEEN, UNSEEN = 10, 0.1  # a text teaches a vocabulary if at most this share of it is seen less often
-
-
-def in_bytes(docs: Sequence[str]) -> Any:
-    """The length of each document in UTF-8."""
-    return np.array([len(doc.encode()) for doc in docs])
-
-
-def nearest(sizes: Any, wanted: float) -> int:
-    """The size whose ratio to ``wanted`` is nearest to 1."""
-    return int(min(sizes, key=lambda size: abs(np.log(size / wanted))))
+MOST_PASSES = 10  # a corpus that a model would read more often than this is far too small for it
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +29,12 @@ class Advice:
     Attributes:
         size: The number of entries.
         low: The smallest size that is expected to be within 0.5% of the lowest loss. For a model
-            of a given size, the smallest that is worth trying.
-        high: The largest such size.
-        reason: How they were found, in words.
-        table: The 5-gram's held-out ``loss``, in nats a byte, at each ``size`` that was tried.
+            of a given size, it is half of ``size``.
+        high: The largest such size. For a model it is twice ``size``, if the text can teach that.
+        reason: How they were found and what was assumed, in words.
+        table: The 5-gram's held-out ``loss``, in nats per byte, at each ``size`` that was tried.
+            For a model, each ``size`` has its held-out ``bytes_per_token``, the share of the
+            weights in the ``embeddings``, and the law's ``extra_loss`` in nats per token.
     """
 
     size: int
@@ -49,35 +44,129 @@ class Advice:
     table: pd.DataFrame = field(repr=False)
 
 
-def recommend(fitted: held_out.Fitted, parameters: int | None = None) -> Advice:
-    """``tokenisers.recommend``, on a run that is already fitted."""
-    advice = _for_text(fitted)
+def recommend(
+    docs: Sequence[str] | Fitted,
+    boundary: str | None = None,
+    seed: int = 0,
+    parameters: float | str | None = None,
+    tokens: float | str | None = None,
+) -> Advice:
+    """Choose a size of vocabulary for a corpus, or for a transformer that will train on it.
+
+    Without ``parameters``, it is the size at which a Kneser-Ney 5-gram best predicts held-out text.
+    It tries seven sizes from 300 to 30,000, as far as the text fills them. Beyond two million
+    characters it uses that many, and scales the result by a power of the text's length.
+
+    With ``parameters``, it is the size that the law of Tao and others (2024) gives. That size is
+    lowered if the text is too small to teach so many entries.
+
+    Args:
+        docs: The documents, or what :func:`fit` made of them.
+        boundary: ``word``, or ``none`` to let tokens cross spaces. By default it is ``word``, or
+            that of the fitted run.
+        seed: Chooses the held-out documents, unless :func:`fit` has.
+        parameters: The weights of the whole model, with its embeddings counted once, as in
+            "GPT-Neo 125M". A number, or text such as ``"125M"``, ``"1.3B"`` or ``"7e9"``.
+        tokens: How many tokens that model will train on. The default is 24 per parameter.
+
+    Returns:
+        The size, the range worth trying, and the figures behind them.
+
+    Example:
+        >>> from tokenlaws import corpora, tokenisers
+        >>> advice = tokenisers.recommend(corpora.load("sotu", limit=300))
+        >>> advice.size
+        300
+        >>> advice.table.head(3).round(2)
+           size  loss
+        0   300  1.33
+        1   650  1.34
+        2  1400  1.35
+    """
     if parameters is not None:
-        return _for_model(advice, fitted, parameters)
-    caveat = (
+        model = size_law.model(parameters, tokens)
+        return _for_model(held_out.fitted(docs, boundary, seed), model)
+    if tokens is not None:
+        raise InputError(f"{option('tokens')} needs {option('parameters')} too.")
+    return _for_text(held_out.fitted(docs, boundary, seed))
+
+
+def nearest(sizes: Iterable[int], wanted: float) -> int:
+    """The size whose ratio to ``wanted`` is nearest to 1."""
+    return int(min(sizes, key=lambda size: abs(np.log(size / wanted))))
+
+
+def _for_text(fitted: Fitted) -> Advice:
+    """The size with the 5-gram's lowest loss, and the range of those within ``CLOSE`` of it."""
+    sample = held_out.head(fitted.training, SAMPLE)
+    whole, used = sum(map(len, fitted.training)), sum(map(len, sample))
+    run = fitted.run if used == whole else fitted.again(sample, held_out.SIZES[-1])
+    losses = {}
+    for size in held_out.reachable(run):
+        tokenizer = run.to_tokenizer(size=size)
+        ids, asked = bpe.encode(tokenizer, sample)[0], bpe.encode(tokenizer, fitted.held_out)[0]
+        losses[size] = ngrams.kneser_ney(ids, asked, ORDER, size).sum() / fitted.held_out_bytes
+    loss = pd.Series(losses, name="loss").rename_axis("size")
+    close = loss.index[loss <= (1 + CLOSE) * loss.min()]
+    scale = (whole / used) ** GROWTH[run.boundary]
+    size, low, high = (
+        nearest(held_out.reachable(fitted.run), scale * in_sample)
+        for in_sample in (loss.idxmin(), close[0], close[-1])
+    )
+    reason = (
+        f"Of the sizes from {loss.index[0]:,} to {loss.index[-1]:,}, with merges "
+        f"{bpe.LABELS[run.boundary]}, a 5-gram model of {used:,} characters has its lowest "
+        f"held-out loss per byte at {loss.idxmin():,} entries."
+    )
+    if used < whole:
+        reason += f" The best size grows with the text, so all of it calls for about {size:,}."
+    if high > low:
+        reason += f" From {low:,} to {high:,} should be within {CLOSE:.1%} of the best."
+    reason += (
         " This ignores the size of your model. It seeks the best prediction, and not the fewest "
         "tokens, so a larger vocabulary, such as GPT-2's 50,257 entries, may compress better."
     )
-    return replace(advice, reason=advice.reason + caveat)
+    return Advice(size, low, high, reason, loss.reset_index())
 
 
-def _for_model(advice: Advice, fitted: held_out.Fitted, parameters: int) -> Advice:
-    """The size that suits the model, or less if the text cannot teach so many entries."""
-    entries, reason = size_law.suited(parameters)
-    wanted, run = STEP * round(entries / STEP), fitted.run
-    most = _teachable(run, 2 * wanted)
-    if most + STEP > run.sizes[-1]:  # it may be the merges that ran out, and not the text
-        most = _teachable(held_out.learn(fitted.training, run.boundary, 2 * wanted), 2 * wanted)
-    size = min(wanted, most)
-    model = f"a model of {size_law.short(parameters)} parameters, its embeddings included"
-    reason = f"About {wanted:,} entries suit {model}. {reason}"
+def _for_model(fitted: Fitted, model: size_law.Model) -> Advice:
+    """The law's size, or less if the text cannot teach so many entries."""
+    wanted = STEP * max(round(model.entries / STEP), 3)  # three steps hold the bytes
+    run = fitted.again(fitted.training, min(4 * wanted, bpe.MAX_MERGES))
+    high = _teachable(run, 2 * wanted)
+    size = min(wanted, high)
+    sizes = held_out.reachable(run, [size // 4, size // 2, size, 2 * size, 4 * size])
+    tokens = {n: len(bpe.encode(run.to_tokenizer(size=n), fitted.held_out)[0]) for n in sizes}
+    table = pd.DataFrame({"size": sizes})
+    table["bytes_per_token"] = fitted.held_out_bytes / table["size"].map(tokens)
+    table["embeddings"] = table["size"] * model.width / table["size"].map(model.resized)
+    table["extra_loss"] = table["size"].map(model.loss) - model.loss(model.entries)
+    reason = (
+        f"By the law of Tao and others (2024), about {wanted:,} entries suit a model of "
+        f"{short(model.parameters)} parameters. This assumes that it trains on "
+        f"{short(model.tokens)} tokens (change that with {option('tokens')}), that it is about "
+        f"{model.width:,.0f} wide, and that its embeddings are tied and counted once."
+    )
+    smallest, largest = size_law.FITTED_PARAMETERS
+    longest = size_law.FITTED_TOKENS_PER_PARAMETER
+    if not smallest <= model.parameters <= largest or model.tokens > longest * model.parameters:
+        reason += (
+            f" That is an extrapolation: the law was fitted to models of {short(smallest)} to "
+            f"{short(largest)} parameters, with up to about {longest} tokens per parameter."
+        )
+    available = run.counts(size=size).sum() + tokens[size]
+    if model.tokens > MOST_PASSES * available:
+        reason += (
+            f" This corpus alone is far too small for that model: it has about {short(available)} "
+            f"tokens, which the model would read {model.tokens / available:,.0f} times."
+        )
     if size < wanted:
         reason += (
-            f" But this text is too small to teach so many, so take {size:,}: beyond that, over "
+            f" The text cannot teach {wanted:,} entries, so take {size:,}: beyond that, over "
             f"{UNSEEN:.0%} of the entries in use occur fewer than {SEEN} times, or the pairs run "
             "out. If the model will read more text than this, train the tokeniser on more."
         )
-    return Advice(size, max(size // 2, run.sizes[0]), most, reason, advice.table)
+    return Advice(size, max(size // 2, run.sizes[0]), high, reason, table)
 
 
 def _teachable(run: bpe.Run, limit: int) -> int:
@@ -89,33 +178,3 @@ def _teachable(run: bpe.Run, limit: int) -> int:
     sizes = range(STEP * (run.sizes[0] // STEP + 1), min(limit, run.sizes[-1]) + 1, STEP)
     passed = bisect_left(sizes, True, key=too_rare)
     return sizes[passed - 1] if passed else run.sizes[0]
-
-
-def _for_text(fitted: held_out.Fitted) -> Advice:
-    """The size with the 5-gram's lowest loss, and the range of those within ``CLOSE`` of it.
-
-    Beyond ``SAMPLE`` characters, they are found on that many, and scaled by the power ``GROWTH`` of
-    the rest.
-    """
-    sample, boundary = held_out.head(fitted.training, SAMPLE), fitted.run.boundary
-    whole, used = (sum(map(len, docs)) for docs in (fitted.training, sample))
-    run = fitted.run if used == whole else held_out.learn(sample, boundary, held_out.SIZES[-1])
-    rows, text = [], in_bytes(fitted.held_out).sum()
-    for size in held_out.reachable(run):
-        tokenizer = run.to_tokenizer(size=size)
-        ids, asked = (bpe.encode(tokenizer, docs)[0] for docs in (sample, fitted.held_out))
-        rows.append({"size": size, "loss": ngrams.kneser_ney(ids, asked, ORDER, size).sum() / text})
-    table = pd.DataFrame(rows)
-    loss = table.set_index("size").loss
-    close, scale = loss.index[loss <= (1 + CLOSE) * loss.min()], (whole / used) ** GROWTH[boundary]
-    found, sizes = (loss.idxmin(), close[0], close[-1]), held_out.reachable(fitted.run)
-    size, low, high = (nearest(sizes, scale * each) for each in found)
-    reason = (
-        f"Of the sizes from {loss.index[0]:,} to {loss.index[-1]:,}, a 5-gram model of {used:,} "
-        f"characters has its lowest held-out loss a byte at {found[0]:,} entries."
-    )
-    if used < whole:
-        reason += f" The best size grows with the text, so all of it calls for about {size:,}."
-    if high > low:
-        reason += f" From {low:,} to {high:,} should be within {CLOSE:.1%} of the best."
-    return Advice(size, low, high, reason, table)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from tokenlaws import bpe, words
 from tokenlaws.support import seeds
-from tokenlaws.support.errors import InputError, check_documents
+from tokenlaws.support.errors import InputError, check_choice, check_documents
 from tokenlaws.tokenisers import _files, _score
 
 SIZES = (300, 650, 1_400, 3_000, 6_500, 14_000, 30_000)
@@ -37,11 +37,22 @@ class Fitted:
         run: The merges. ``run.to_tokenizer(size=...)`` makes a tokeniser of any size.
         training: The documents that it learnt from, in random order.
         held_out: Documents that it never saw, in random order.
+        options: The further keywords that ``bpe.train`` was given.
     """
 
     run: bpe.Run
     training: list[str] = field(repr=False)
     held_out: list[str] = field(repr=False)
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def held_out_bytes(self) -> int:
+        """The length of the held-out documents in UTF-8."""
+        return len("".join(self.held_out).encode())
+
+    def again(self, docs: Sequence[str], merges: int) -> bpe.Run:
+        """Learn another run under the same rules."""
+        return learn(docs, self.run.boundary, merges, **self.options)
 
 
 def _shuffled(docs: Sequence[str], seed: int) -> list[str]:
@@ -76,14 +87,14 @@ def split(docs: Sequence[str], seed: int = 0) -> tuple[list[str], list[str]]:
     return training, held_out
 
 
-def learn(docs: Sequence[str], boundary: str, merges: int = _MERGES) -> bpe.Run:
+def learn(docs: Sequence[str], boundary: str, merges: int = _MERGES, **options: Any) -> bpe.Run:
     """``bpe.train``, where it is no surprise if the pairs run out."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The pairs ran out")
-        return bpe.train(docs, merges, boundary)
+        return bpe.train(docs, merges, boundary, **options)
 
 
-def fit(docs: Sequence[str], boundary: str = "word", seed: int = 0) -> Fitted:
+def fit(docs: Sequence[str], boundary: str | None = None, seed: int = 0, **options: Any) -> Fitted:
     """Hold some documents out, and learn up to 60,000 merges on the rest.
 
     A tenth is held out, up to about a million characters, and no copy of it is trained on. Fewer
@@ -91,14 +102,32 @@ def fit(docs: Sequence[str], boundary: str = "word", seed: int = 0) -> Fitted:
 
     Args:
         docs: The documents.
-        boundary: As in ``bpe.train``. A tokeniser of a given size needs ``word`` or ``none``.
+        boundary: As in ``bpe.train``. By default it is the rule that suits a tokeniser for a model,
+            ``word``. The run names the rule that it applied.
         seed: Chooses the held-out documents.
+        **options: Further keywords of ``bpe.train``, such as ``byte_level``.
 
     Returns:
         The run and both sets of documents. :func:`compare` and :func:`recommend` can share it.
+
+    Example:
+        >>> from tokenlaws import corpora, tokenisers
+        >>> fitted = tokenisers.fit(corpora.load("sotu", limit=200))
+        >>> len(fitted.training), len(fitted.held_out)
+        (180, 20)
     """
     training, held_out = split(docs, seed)
-    return Fitted(learn(training, boundary), training, held_out)
+    return Fitted(learn(training, boundary or "word", **options), training, held_out, options)
+
+
+def fitted(docs: Sequence[str] | Fitted, boundary: str | None, seed: int) -> Fitted:
+    """A run that can make a tokeniser of any size: the one that is given, or a new one."""
+    result = docs if isinstance(docs, Fitted) else fit(docs, boundary, seed)
+    own = result.run.boundary
+    if boundary not in (None, own):
+        raise InputError(f"This run was fitted with boundary={own!r}. Pass the documents instead.")
+    check_choice("boundary", own, ("word", "none"))  # classic loses white space
+    return result
 
 
 def reachable(run: bpe.Run, sizes: Sequence[int] = SIZES) -> list[int]:
@@ -106,37 +135,66 @@ def reachable(run: bpe.Run, sizes: Sequence[int] = SIZES) -> list[int]:
     return sorted({size for size in sizes if size in run.sizes}) or [run.sizes[-1]]
 
 
-def _opened(tokenizers: Sequence[str | Path] | Mapping[str, Any]) -> Mapping[str, Any]:
-    if isinstance(tokenizers, Mapping):
-        return tokenizers
-    names = [tokenizers] if isinstance(tokenizers, str | Path) else tokenizers
-    return {str(name): _files.load(name) for name in names}
-
-
 def compare(
-    fitted: Fitted,
-    tokenizers: Sequence[str | Path] | Mapping[str, Any] = (),
+    docs: Sequence[str] | Fitted,
+    tokenizers: Sequence[str | Path] | Mapping[str, _files.AnyTokenizer] = (),
     other: Sequence[str] | None = None,
-    rule: str = "words",
+    rule: str = "auto",
     other_rule: str | None = None,
     seed: int = 0,
+    boundary: str | None = None,
+    sizes: Sequence[int] = SIZES,
 ) -> pd.DataFrame:
-    """``tokenisers.compare``, on a run that is already fitted."""
-    opened = _opened(tokenizers)
-    texts = {HELD_OUT: (fitted.held_out, rule)}
+    """Score tokenisers on held-out documents, beside BPE that is trained on the rest.
+
+    That BPE is scored at several sizes, and at the size of each other tokeniser, or as near to that
+    as the text allows.
+
+    Args:
+        docs: The documents, or what :func:`fit` made of them.
+        tokenizers: Names for :func:`load`, or a dictionary of open tokenisers by name.
+        other: A second corpus. As much of it is scored as was held out of the first.
+        rule: The word rule, for ``tokens_per_word``.
+        other_rule: The second corpus's, if it differs.
+        seed: For the samples and the margins.
+        boundary: As in :func:`recommend`.
+        sizes: The sizes of that BPE. By default there are seven, from 300 to 30,000.
+
+    Returns:
+        A row for each ``text`` (``held out`` or ``second``), ``tokeniser`` and ``size``, with the
+        figures of :func:`score`.
+
+    Example:
+        >>> from tokenlaws import bpe, corpora, tokenisers
+        >>> cats = bpe.train(["the cat sat on the mat"], 5, "word").to_tokenizer(size=262)
+        >>> scores = tokenisers.compare(corpora.load("sotu", limit=40), {"cats": cats})
+        >>> scores[["tokeniser", "size", "bytes_per_token"]].round(1)
+                    tokeniser  size  bytes_per_token
+        0  BPE on this corpus   262              1.1
+        1  BPE on this corpus   300              1.5
+        2  BPE on this corpus   650              2.4
+        3  BPE on this corpus  1400              3.0
+        4                cats   262              1.1
+    """
+    if not isinstance(tokenizers, Mapping):
+        names = [tokenizers] if isinstance(tokenizers, str | Path) else tokenizers
+        tokenizers = {str(name): _files.load(name) for name in names}
+    own = fitted(docs, boundary, seed)
+    texts = {HELD_OUT: (own.held_out, rule)}
     if other is not None:
-        sample = head(_shuffled(other, seed), sum(map(len, fitted.held_out)))
+        sample = head(_shuffled(other, seed), sum(map(len, own.held_out)))
         texts[SECOND] = sample, other_rule or rule
     rows = []
-    for text, (docs, word_rule) in texts.items():
-        lengths = [len(words.split(doc, word_rule)) for doc in docs]
-        theirs = [(name, _score.cut(each, docs)) for name, each in opened.items()]
+    for text, (scored, word_rule) in texts.items():
+        lengths = words.encode(scored, word_rule, min_words=0).lengths
+        theirs = [(name, _score.cut(each, scored)) for name, each in tokenizers.items()]
+        matching = [min(cut.size, own.run.sizes[-1]) for _, cut in theirs]
         ours = [
-            (OURS, _score.Cut(*bpe.encode(fitted.run.to_tokenizer(size=size), docs), size))
-            for size in reachable(fitted.run, [*SIZES, *(cut.size for _, cut in theirs)])
+            (OURS, _score.Cut(*bpe.encode(own.run.to_tokenizer(size=size), scored), size))
+            for size in reachable(own.run, [*sizes, *matching])
         ]
         for name, cut in ours + theirs:
-            figures = _score.score(cut, docs, lengths, seed)
+            figures = _score.score(cut, scored, lengths, seed)
             rows.append({"text": text, "tokeniser": name, "size": cut.size, **figures})
     return pd.DataFrame(rows)
 

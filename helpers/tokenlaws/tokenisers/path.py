@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tokenlaws import bpe, entropy, tokenisers, zipf
+from tokenlaws.support import seeds
 from tokenlaws.support.errors import check_integer
 from tokenlaws.tokenisers import held_out as tokenisation
 
@@ -18,7 +19,7 @@ LEAST_PAIRS = 10
 def sample(docs: Sequence[str], characters: int, seed: int) -> list[str]:
     """Random documents, up to so many ``characters``. The last is cut to fit."""
     check_integer("bpe_characters", characters, 1000)
-    part = [docs[i] for i in np.random.default_rng(seed).permutation(len(docs))]
+    part = [docs[i] for i in seeds.generator(seed).permutation(len(docs))]
     room = characters - np.cumsum([0, *map(len, part[:-1])])
     return [doc[:left] for doc, left in zip(part, room, strict=True) if left > 0]
 

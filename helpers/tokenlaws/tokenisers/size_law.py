@@ -1,101 +1,95 @@
-"""The size of vocabulary that suits a transformer: as measured here, or by Tao and others (2024).
+"""The size of vocabulary that suits a transformer, by the law of Tao and others (2024).
 
-Their law counts a model's ``blocks``, which are its weights outside the embeddings, apart from the
-weights of its output layer, which are entries times width. The constants are those of their first
-approach, from ``optimal_Nv_predict.py`` in github.com/sail-sg/scaling-with-vocab.
+They trained models of six sizes with ten vocabularies each, and fitted the loss as
+
+    constant + (a term for the other layers) + A / output^α + B / tokens^β,
+
+where ``output`` is the entries times the model's width, in millions of weights, and ``tokens`` is
+in billions. A larger vocabulary lowers the term in ``output``. But it makes each token cost more,
+so the same computation buys fewer tokens, and the term in ``tokens`` rises. The two balance where
+
+    output^(1 + α) = (α A / β B) · parameters · tokens^β.
+
+This is their third approach. Its constants are from ``optimal_Nv_predict.py``, and the widths from
+``utils.py``, in github.com/sail-sg/scaling-with-vocab. Their loss is in nats per token, minus that
+of a unigram model, so that vocabularies can be compared.
 """
 
-import math
 import re
-from collections.abc import Mapping
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 
-from tokenlaws.support.errors import InputError
+from tokenlaws.support.errors import InputError, either, flag
 
-_BLOCKS, _OUTPUT, _POWER = math.exp(-2.484651), math.exp(-1.589031), 0.416362
-EXPONENT = 2 * _POWER
-"""The best output layer grows as this power of the blocks."""
+A, ALPHA, B, BETA = 0.195842, 0.670737, 2.124112, 0.446606
 
-TRAINED = (33e6, 3e9)
-"""The blocks of the smallest and the largest model that they trained."""
+TOKENS_PER_PARAMETER = 24
+"""The training that their first approach finds best for a fixed amount of computation."""
 
-MEASURED = {124_416: (72, 5_800), 3_145_728: (256, 11_000)}
-"""By its blocks, the width and the best size of the two largest models that were trained here.
+FITTED_PARAMETERS, FITTED_TOKENS_PER_PARAMETER = (35e6, 1.3e9), 50
+"""The range of the models that the law was fitted to, and about their longest training."""
 
-Narrower ones did best with more entries than would leave room for the rest of a model their size.
-"""
-
-_WIDTHS = {33e6: 512, 85e6: 768, 151e6: 768, 302e6: 1024, 631e6: 1536, 1.13e9: 2048, 2.87e9: 3200}
-_WIDTHS |= {7e9: 4096, 13e9: 5120, 30e9: 6048, 70e9: 8192, 130e9: 12288, 300e9: 16384}  # theirs
+# The width of a whole model of each size. Below their smallest it shrinks as the cube root.
+_SIZES = (5e4, 50e6, 110e6, 176e6, 335e6, 682e6, 1.2e9, 3e9, 7e9, 13e9, 70e9, 300e9)
+_WIDTHS = (51, 512, 768, 768, 1024, 1536, 2048, 3200, 4096, 5120, 8192, 16384)
 _UNITS = {"": 1, "K": 10**3, "M": 10**6, "B": 10**9, "T": 10**12}
 _COUNT = re.compile(r"((?:\d{1,3}(?:[,_]\d{3})+|\d+)(?:\.\d+)?(?:E\+?\d+)?) ?([KMBT]?)", re.ASCII)
-_SOURCE = "Tao and others (2024), which is untested here at this size"
-_FEWEST, _MOST = 100_000, 10**13
 
 
-def count(parameters: object) -> int:
-    """A number of parameters, from a number or from text such as ``125M``, ``1.3B`` or ``7e9``."""
-    number = parameters
-    if isinstance(parameters, str) and (found := _COUNT.fullmatch(parameters.strip().upper())):
-        number = float(found[1].replace(",", "")) * _UNITS[found[2]]
-    if not isinstance(number, Real) or not _FEWEST <= number <= _MOST:  # type: ignore[operator]
+class Model(NamedTuple):
+    """A transformer's weights, with its embeddings counted once, and its training tokens."""
+
+    parameters: float
+    tokens: float
+
+    @property
+    def width(self) -> float:
+        """The usual width of a model of this size."""
+        return float(np.exp(np.interp(np.log(self.parameters), np.log(_SIZES), np.log(_WIDTHS))))
+
+    @property
+    def entries(self) -> float:
+        """The law's best size of vocabulary. It is held to half of the model's weights."""
+        balance = ALPHA * A / (BETA * B) * (self.parameters / 1e6) * (self.tokens / 1e9) ** BETA
+        return min(1e6 * balance ** (1 / (1 + ALPHA)), self.parameters / 2) / self.width
+
+    def resized(self, entries: float) -> float:
+        """The weights of a model with the same layers, but another vocabulary than the best."""
+        return self.parameters + (entries - self.entries) * self.width
+
+    def loss(self, entries: float) -> float:
+        """The two terms of the loss that a vocabulary changes, in nats per token.
+
+        The other layers and the amount of computation stay as they are at the best size.
+        """
+        tokens = self.tokens * self.parameters / self.resized(entries)
+        return A / (entries * self.width / 1e6) ** ALPHA + B / (tokens / 1e9) ** BETA
+
+
+def model(parameters: float | str, tokens: float | str | None = None) -> Model:
+    """Read the counts as people write them. By default the tokens grow with the model."""
+    weights = _count("parameters", parameters)
+    if tokens is None:
+        return Model(weights, TOKENS_PER_PARAMETER * weights)
+    return Model(weights, _count("tokens", tokens))
+
+
+def _count(name: str, given: object) -> float:
+    number = given
+    if isinstance(given, str) and (written := _COUNT.fullmatch(given.strip().upper())):
+        number = float(written[1].replace(",", "")) * _UNITS[written[2]]
+    if not isinstance(number, Real) or not 1e5 <= float(number) <= 1e14:
         raise InputError(
-            f"parameters must be the size of a whole model, from {short(_FEWEST)} to "
-            f"{short(_MOST)}, such as 125M, 1.3B or 7e9, not {parameters!r}."
+            f"{either(name, flag(name))} must be a count from 100K to 100T, such as 125M, 1.3B or "
+            f"7e9, not {given!r}."
         )
-    return round(float(number))
+    return float(number)
 
 
-def short(parameters: float) -> str:
+def short(count: float) -> str:
     """A count as model builders write it, such as ``125M``."""
-    rounded = float(f"{parameters:.3g}")
-    unit = max((unit for unit in _UNITS if _UNITS[unit] <= rounded), key=_UNITS.__getitem__)
+    rounded = float(f"{count:.3g}")
+    unit = [unit for unit, value in _UNITS.items() if value <= rounded][-1]
     return f"{rounded / _UNITS[unit]:g}{unit}"
-
-
-def _between(points: Mapping[float, float], at: float) -> float:
-    """Join the points by straight lines on logarithmic axes, and stay level beyond their ends."""
-    return math.exp(np.interp(math.log(at), *np.log(list(points.items())).T))
-
-
-def operations(blocks: float) -> float:
-    """The floating-point operations of training that the law takes a model to get."""
-    return (blocks / _BLOCKS) ** 2
-
-
-def published(blocks: float, width: float | None = None) -> float:
-    """The law's best number of entries. By default the width is that of their model this large."""
-    return _OUTPUT * operations(blocks) ** _POWER / (width or _between(_WIDTHS, blocks))
-
-
-def blocks_of(parameters: float) -> float:
-    """What is left of a whole model when the law's embeddings, tied, are taken from it."""
-    blocks = parameters
-    for _ in range(50):  # it settles, since the embeddings grow more slowly than the blocks
-        blocks = parameters / (1 + published(blocks, 1) / blocks)
-    return blocks
-
-
-def suited(parameters: int) -> tuple[float, str]:
-    """The entries for a model of this many weights in all, and what that rests on, in words."""
-    ours = {float(blocks + width * size): float(size) for blocks, (width, size) in MEASURED.items()}
-    least, most, blocks = min(ours), max(ours), blocks_of(parameters)
-    measured = f"transformers of {short(least)} and {short(most)} parameters on English reviews"
-    if parameters < least:
-        said = f"That is scaled down from our {measured}, and is untested."
-        return ours[least] * (parameters / least) ** 0.5, said
-    if parameters <= most:
-        return _between(ours, parameters), f"That lies between the best sizes for our {measured}."
-    law, (smallest, largest) = published(blocks), map(short, TRAINED)
-    if law < ours[most]:
-        return ours[most], (
-            f"That was best for the larger of our {measured}. The law of {_SOURCE}, gives a "
-            f"smaller number, {law:,.0f}, but it was too low for every model of ours."
-        )
-    beyond = ", so this is an extrapolation" * bool(blocks > TRAINED[1])
-    return law, (
-        f"That is by the law of {_SOURCE}. They trained models of {smallest} to {largest} weights "
-        f"outside the embeddings{beyond}."
-    )

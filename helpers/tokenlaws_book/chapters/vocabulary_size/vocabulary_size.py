@@ -32,7 +32,6 @@ from tokenlaws.tokenisers.advice import (  # noqa: F401  released copies find th
     ORDER,
     SAMPLE,
     Advice,
-    in_bytes,
     nearest,
     recommend,
 )
@@ -190,3 +189,8 @@ def levelling(losses: pd.DataFrame, tolerance: float) -> pd.Series:
     level = rows[rows.r_squared >= rows.groupby(CASE).r_squared.transform("max") - tolerance]
     picks = _judged(level.groupby(CASE).head(1), losses)
     return picks.groupby("model").excess.mean().filter([TRANSFORMER, NGRAM])
+
+
+def in_bytes(docs: Sequence[str]) -> Any:
+    """The length of each document in UTF-8."""
+    return np.array([len(doc.encode()) for doc in docs])
