@@ -88,7 +88,7 @@ def test_the_implied_counts_are_those_that_were_fixed_before_the_runs():
     ],
 )
 def test_the_rule_for_padding_can_go_each_way(reached, last_ratio, unpadded, expected):
-    ends = {name: (1e6, 1.5) for name in long_runs.PADDED}
+    ends = dict.fromkeys(long_runs.PADDED, (1000000.0, 1.5))
     ends |= {"padded, top-k 50": (reached, last_ratio), "top-k 50": (1e6, unpadded)}
     rows = pd.DataFrame(
         {"arm": arm, "tokens": tokens, "types_ratio": ratio, "singletons_ratio": 1, "length": 1}

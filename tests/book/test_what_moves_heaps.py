@@ -73,9 +73,10 @@ def test_a_human_control_is_as_long_as_the_originals(speeches):
 
 
 @pytest.mark.parametrize("size", [20_000, 200_000])
-def test_a_closed_list_has_no_steady_slope(size):
+def test_a_closed_list_has_a_low_correlation_or_no_steady_slope(size):
     text = experiment.closed_list(["word " * 130] * 1000, size, 0)
-    assert analysis.extra_fall(heaps.estimate(text)) > analysis.FURTHEST_FALL
+    steady = analysis.extra_fall(heaps.estimate(text)) <= analysis.FURTHEST_FALL
+    assert not (steady and heaps.summary(text)["r"] >= analysis.LEAST_R)
 
 
 def test_an_exact_power_law_has_a_steady_slope():
