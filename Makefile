@@ -5,7 +5,7 @@ READY := $(VENV)/.installed
 NOT_TIMED := calibration colab_profiles copies prediction_coverage reference tuning
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 
-.PHONY: book test test-quick test-colab test-gpu lint record bench sync
+.PHONY: book test test-quick test-colab test-gpu lint record record-long bench sync
 
 book: $(READY)  ## Run the lessons that changed, and build _build/html
 	$(BIN)/tokenlaws build
@@ -30,6 +30,9 @@ lint: $(READY)
 
 record: $(READY)  ## All chapters (hours), or CHAPTER=3, or CHAPTER=7 ARM=greedy
 	$(BIN)/tokenlaws record $(CHAPTER) $(if $(ARM),-p only "$(ARM)")
+
+record-long: $(READY)  ## Carry on chapter 6's long runs. Stop it at any time
+	$(BIN)/python -m tokenlaws_book.chapters.heaps_gpt_neo
 
 bench: $(READY)  ## Each script times us and a peer. Run nothing else meanwhile
 	for script in $(filter-out $(NOT_TIMED:%=benchmarks/%.py),$(wildcard benchmarks/[a-z]*.py)); do $(BIN)/python $$script || exit 1; done

@@ -1,7 +1,7 @@
 format: jb-book
 root: book/intro
 parts:
-  - caption: "Paper B: Zipf's law and tokens"
+  - caption: "Zipf's law and tokens"
     numbered: 1
     chapters:
       - file: notebooks/01_zipf_primer
@@ -9,7 +9,7 @@ parts:
       - file: notebooks/03_bpe_emergence
       - file: notebooks/04_transformer_entropies
       - file: notebooks/05_attention_iid
-  - caption: "Paper H: Heaps' law"
+  - caption: "Heaps' law and generated text"
     numbered: 1
     chapters:
       - file: notebooks/06_heaps_gpt_neo
@@ -48,6 +48,7 @@ parts:
         title: "11. Writing like a person"
   - caption: Reference
     chapters:
+      - file: book/installing
       - file: book/running
       - file: book/report
       - file: book/emulate

@@ -17,8 +17,6 @@ jobs:
       PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu # torch without CUDA
     steps:
       - uses: actions/checkout@v6
-        with:
-          fetch-depth: 0 # the tests run the notebooks of earlier releases
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"

@@ -17,7 +17,8 @@ _EMBED = {"actions": False, "renderer": "svg"}
 def _libraries() -> str:
     """Vega, Vega-Lite and their loader, as one script. Altair's own HTML would fetch them."""
     major, minor, _ = alt.SCHEMA_VERSION.split(".")
-    return vl_convert.javascript_bundle(vl_version=f"{major}_{minor}")
+    bundle = vl_convert.javascript_bundle(vl_version=f"{major}_{minor}")
+    return f"window.vegaEmbed || (() => {{{bundle}}})()"  # once, however many charts a page has
 
 
 def markup(spec: dict[str, Any], alt_text: str = UNDESCRIBED) -> str:
