@@ -1,12 +1,11 @@
 """The subcommand that writes a report on a user's own corpora."""
 
 import argparse
-from typing import Any
 
 from tokenlaws.cli import _reading
 
 
-def add(commands: Any) -> None:
+def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     command = commands.add_parser(
         "report",
         help="write one page on your own text",
@@ -20,8 +19,9 @@ def add(commands: Any) -> None:
     flag("--by", metavar="COLUMN", help="compare the groups that a column of one table makes")
     flag("--reference", metavar="NAME", help="set the others against this corpus or group")
     flag("--export", metavar="FOLDER", help="write tables, figures and methods there")
-    flag("--force", action="store_true", help="replace files that were edited, or are not ours")
-    flag("--no-samples", dest="samples", action="store_false", help="show none of the documents")
+    flag("--force", action="store_true", help="replace files that a report did not write")
+    flag("--full", action="store_true", help="show every section, even with --reference")
+    flag("--no-samples", dest="samples", action="store_false", help="show no text and no path")
     _reading.add(command, "; or counts, or spectrum")
     flag = command.add_argument_group("measuring").add_argument
     flag(

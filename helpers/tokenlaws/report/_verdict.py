@@ -1,126 +1,129 @@
 """The sentences that say how like its reference a text is."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
 from tokenlaws import likeness
-from tokenlaws.report._names import listed
-from tokenlaws.report._reference import Answer
+from tokenlaws.report._summary import listed, say
+from tokenlaws.report._tables import Tables
+from tokenlaws.report.arms import Arm
 
-_IN_FULL, _PHRASES = 3, 5
-_FATES = {
-    "refused": "refused",
-    "empty": "empty",
-    "reasoning": "nothing but reasoning",
-    "loops": "going round in loops",
+LABELS = {measure: label.lower() for measure, label in likeness.MEASURES.items()} | {
+    "mtld": "variety along the text (MTLD)",
+    "mattr": "variety within 50 words (MATTR)",
+    "hdd": "variety among random words (HD-D)",
+}
+_REACH = {
+    "crosses": "The two vocabularies would be equal at a temperature of about {row.temperature:.2f} "
+    "(95% interval: {low} to {high}).",
+    "touches": "No setting crosses the reference, but temperatures from {low} to {high} are within "
+    "the margin of error.",
+    "below": "The range tried does not reach the reference: every setting uses fewer distinct "
+    "words. A higher temperature usually gives more.",
+    "above": "The range tried does not reach the reference: every setting uses more distinct "
+    "words. A lower temperature usually gives fewer.",
 }
 _SAMPLING = {
-    "always": "The server's replies differ even at 0, so it may ignore the temperature.",
+    "always": "The server's replies differ even at temperature 0, so it may ignore the temperature.",
     "unknown": "The server wrote nothing when it was checked, so it may ignore the temperature.",
+}
+_FATES = {
+    "refused": "refused",
+    "failed": "failed at the server",
+    "empty": "empty",
+    "reasoning": "nothing but reasoning",
+    "loops": "stuck in a loop",
 }
 
 
-def _times(row: Any, reference: str) -> Markup:
-    return Markup(
-        "{:.2f} times as many distinct words as {} ({:.2f} to {:.2f}), in {:,} words each"
-    ).format(row.ratio, listed([reference]), row.ratio_low, row.ratio_high, int(row.words))
+def ranking(tables: Tables) -> pd.DataFrame:
+    """The rows of ``vocabulary`` with the closest first. A sweep gives only its closest setting."""
+    rows = tables["vocabulary"].set_index("corpus", drop=False)
+    if "closest" in tables:
+        best = tables["closest"].corpus.item()
+        return pd.concat([rows.loc[[best]], rows[rows.temperature.isna()]])
+    return rows.sort_values("ratio", key=lambda ratio: ratio.clip(1 / ratio))
 
 
-def _span(found: likeness.Closest) -> str:
-    tried = found.curve.dropna().temperature
-    low = f"{tried.min():g} or less" if found.low is None else f"{found.low:.2f}"
-    high = f"{tried.max():g} or more" if found.high is None else f"{found.high:.2f}"
-    return f"{low} to {high}"
+def phrases(tables: Tables, name: str, samples: bool) -> pd.DataFrame:
+    """A corpus's rows of ``overused``, with the largest sure effect first.
+
+    Without ``samples`` only single overused words are given, since a phrase may be a person's.
+    """
+    rows = tables["overused"].query("corpus == @name")
+    if not samples:
+        rows = rows.query("length == 1 and ratio > 1")
+    return rows.loc[rows.ratio_low.clip(1 / rows.ratio_high).sort_values(ascending=False).index]
 
 
-def closest(answer: Answer) -> Markup:
-    """The one sentence on a sweep."""
-    if (found := answer.closest) is None:
-        return Markup("<b>There is no closest setting</b>: too little was written to compare.")
-    curve = found.curve.dropna().set_index("temperature")
-    times = _times(curve.loc[found.best], answer.reference)
-    said = Markup("<b>The {} is temperature {:g}</b>, with {}. ").format(
-        "closest setting" if len(curve) > 1 else "only setting compared", found.best, times
-    )
-    if found.reach == "crosses":
-        often = f" It crosses {len(found.crossings)} times." * (len(found.crossings) > 1)
-        return said + f"The two meet at about {found.temperature:.2f} ({_span(found)}).{often}"
-    if found.reach == "touches":
-        where = "" if len(curve) == 1 else f" The range that fits is {_span(found)}."
-        return said + f"That is not clearly different, though no setting crosses over.{where}"
-    side, step = ("fewer", "higher") if found.reach == "below" else ("more", "lower")
-    edge = curve.index.max() if found.reach == "below" else curve.index.min()
-    room = found.best == edge and (edge > 0 or step == "higher")
-    advice = f" Try a {step} temperature." * bool(room)
-    return said + Markup(
-        "<b>The range tried does not reach the reference</b>: it has {} words throughout.{}"
-    ).format(side, advice)
-
-
-def _differences(name: str, tables: dict[str, pd.DataFrame]) -> Iterator[Markup]:
-    measured = tables["diversity"].query("corpus == @name and measure != 'vocabulary'").dropna()
-    clear = measured[measured.clear]
-    for way, rows in clear.groupby(clear.difference.map(lambda d: "higher" if d > 0 else "lower")):
-        labels = [likeness.MEASURES[measure] for measure in rows.measure]
-        labels = [label if label[:2].isupper() else label.lower() for label in labels]
-        yield Markup("These are clearly <b>{}</b>: {}.").format(way, listed(labels))
-    if clear.empty:
-        yield Markup("No other measure clearly differs, though more text might show a gap.")
-    phrases = tables["overused"].query("corpus == @name")
-    for verb, rows in (("over", phrases[phrases.ratio > 1]), ("under", phrases[phrases.ratio < 1])):
-        more = f", and {len(rows) - _PHRASES:,} more" * (len(rows) > _PHRASES)
-        if len(rows):
-            shown = listed(rows.phrase[:_PHRASES], ", ")
-            yield Markup("It {}uses <i>{}</i>{}.").format(verb, shown, more)
-    if phrases.empty:
-        yield Markup("No word or phrase is clearly overused or underused.")
-
-
-def _fates(replies: pd.DataFrame) -> Iterator[Markup]:
-    total = replies[["replies", *_FATES]].sum()
-    if parts := [f"{total[k]:,} {fate}" for k, fate in _FATES.items() if total[k]]:
-        yield Markup("Of {:,} replies, we found <strong>{}</strong>.").format(
-            total.replies, listed(parts)
+def differences(tables: Tables, name: str, samples: bool) -> Markup:
+    """What gives one corpus away."""
+    said, clear = [], tables["diversity"].query("corpus == @name and clear")
+    for is_higher, rows in clear.groupby(clear.difference > 0):
+        way, labels = "higher" if is_higher else "lower", listed(rows.measure.map(LABELS))
+        said.append(say("It is clearly <b>{}</b> than the reference in {}.", way, labels))
+    habits = phrases(tables, name, samples).query("ratio > 1")[:3]
+    for row in habits.itertuples():
+        habit = (
+            "It writes “<bdi>{0.phrase}</bdi>” in {0.share:.1%} of its documents, and the "
+            "reference does in {0.human_share:.1%}."
         )
+        said.append(say(habit, row))
+    return Markup(" ").join(said)
 
 
-def doubts(answer: Answer, tables: dict[str, pd.DataFrame]) -> Iterator[Markup]:
-    """What bears on the answer, and so comes before it."""
-    states = {arm.settings.get("sampling") for arm in answer.arms.values()}
-    yield from (
-        Markup("<strong>{}</strong>").format(v) for k, v in _SAMPLING.items() if k in states
+def _is_told_apart(tables: Tables, name: str) -> bool:
+    clear = tables["diversity"].query("clear").corpus
+    return name in clear.values or name in tables["overused"].corpus.values
+
+
+def answer(tables: Tables, samples: bool) -> Iterator[Markup]:
+    """Whether the text can be told from the reference, how close it comes, and what differs."""
+    if "vocabulary" not in tables:
+        yield say("<b>There is no closest setting:</b> none of the text could be compared.")
+        return
+    rows, reference = ranking(tables), listed([tables.study.texts[0].name])
+    best = next(rows.itertuples())
+    if "closest" in tables:
+        opening = "<b>The closest setting is temperature {best.temperature:g}, and there the model "
+    elif len(rows) > 1:
+        opening = "<b><bdi>{best.corpus}</bdi> is closest in the size of its vocabulary, and "
+    else:
+        opening = "<b><bdi>{best.corpus}</bdi> "
+    if _is_told_apart(tables, best.corpus):
+        opening += "can be told from {reference}.</b> "
+    else:
+        opening += "shows no clear difference from {reference},</b> though more text might. "
+    opening += (
+        "In {best.words:,} words of each, it uses {best.ratio:.2f} times as many distinct words "
+        "(95% interval: {best.ratio_low:.2f} to {best.ratio_high:.2f})."
     )
-    if "replies" in tables:
-        yield from _fates(tables["replies"])
-    if unpaired := [name for name in answer.arms if name not in answer.paired]:
-        yield Markup(
-            "In {}, <strong>the prompts are not the openings of the reference's documents"
-            "</strong>, so they count as the model's own words."
-        ).format(listed(unpaired))
+    said = say(opening, best=best, reference=reference)
+    if "closest" in tables:
+        row, tried = next(tables["closest"].itertuples()), tables["vocabulary"].temperature
+        low = f"{tried.min():g} or less" if pd.isna(row.low) else f"{row.low:.2f}"
+        high = f"{tried.max():g} or more" if pd.isna(row.high) else f"{row.high:.2f}"
+        said += " " + say(_REACH[row.reach], row=row, low=low, high=high)
+    yield said
+    if what := differences(tables, best.corpus, samples):
+        yield what
+    for row in rows[1:].itertuples():
+        yield say("<bdi>{0.corpus}</bdi> uses {0.ratio:.2f} times as many distinct words.", row)
 
 
-def sentences(answer: Answer, tables: dict[str, pd.DataFrame]) -> Iterator[Markup]:
-    if answer.sweep:
-        yield closest(answer)
-    if answer.closest:
-        name = answer.sweep[answer.closest.best]
-        start = Markup("<b>What still differs at {:g}?</b>").format(answer.closest.best)
-        yield Markup(" ").join([start, *_differences(name, tables)])
-    rest = tables["vocabulary"][~tables["vocabulary"].corpus.isin(answer.sweep.values())]
-    for row in rest.dropna(subset="ratio").itertuples():
-        verdict = "larger" if row.ratio_low > 1 else "smaller" if row.ratio_high < 1 else None
-        said = Markup("At equal document lengths, <b>{} has {}</b>: {}.").format(
-            listed([row.corpus]),
-            f"a {verdict} vocabulary" if verdict else "no clearly different size of vocabulary",
-            _times(row, answer.reference),
-        )
-        more = _differences(row.corpus, tables) if len(rest) <= _IN_FULL else ()
-        yield Markup(" ").join([said, *more])
-    if len(rest) > _IN_FULL:
-        yield Markup("Each interval is for its corpus alone: one in twenty misses by chance.")
-    measured = tables["vocabulary"].dropna(subset="ratio").corpus.tolist()
-    if short := [name for name in answer.others if name not in measured]:
-        yield Markup("Too little text to set against the reference: {}.").format(listed(short))
+def doubts(tables: Tables, arms: list[Arm]) -> Iterator[str]:
+    """What went wrong, or may have, while the text was generated."""
+    for settings in (arm.settings for arm in arms):
+        yield from settings.get("warnings", ())
+        yield _SAMPLING.get(settings.get("sampling", ""), "")
+        if settings.get("chat_template") and not settings.get("instruction"):
+            yield (
+                "This is a chat model, but it was given bare opening words to continue, which is "
+                "not how it is used. Give it an instruction, with --instruction."
+            )
+    if arms:
+        total = tables["replies"].sum()
+        if fates := [f"{total[kind]:,} {fate}" for kind, fate in _FATES.items() if total[kind]]:
+            yield say("Of {:,} replies, we found {}.", total.replies, listed(fates))

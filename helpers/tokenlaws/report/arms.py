@@ -6,81 +6,93 @@ Nothing here generates text. An ``Emulation`` is known by its ``settings`` and i
 import io
 import os
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tokenlaws import corpora
-from tokenlaws.report import _outputs
+from tokenlaws.report import _tidying
 from tokenlaws.support import cache, outputs, stored
 from tokenlaws.support.errors import InputError
-from tokenlaws.support.flags import verbatim
 
-HUMAN, PAGE = "human", "report.html"
-_NAMED = re.compile(r"(?i)temperature[ _=-]?(\d{1,3}(?:\.\d+)?)(?:\.[a-z]\w*)*").fullmatch
+HUMAN, PAGE, _ORIGINALS = "human", "report.html", "human.parquet"
+_DECLINES = re.compile(
+    r"(?i)\W*(?:(?:i(?:['’]m| am) (?:\w+ )?sorry|sorry|i apologi[sz]e|unfortunately"
+    r"|as an ai[\w ]{0,30})[^.!?\n]{0,60}?[,.]? (?:but )?)?"
+    r"i(?: can['’]t| cannot| won['’]t| will not|(?:['’]m| am) (?:unable|not able) to) "
+    r"(?:assist|comply|continue|complete|create|fulfil+|generate|produce|provide|write"
+    r"|help (?:you )?with)\b"
+).match
+
+
+@runtime_checkable
+class Emulation(Protocol):
+    """What ``generation.emulate`` returns."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """All that decided the text."""
+
+    def table(self) -> pd.DataFrame:
+        """One row for each prompt."""
 
 
 class Arm(corpora.Corpus):
-    """A model's documents. ``rows`` has the empty ones too, with each prompt and ending."""
+    """A model's documents, without its refusals and empty replies.
 
-    def __init__(self, settings: dict[str, Any], rows: pd.DataFrame) -> None:
+    Attributes:
+        rows: One for each ``prompt``: its ``text``, its ``stop``, and whether it was ``refused``.
+        model: The model's Hub id, or else its name without any folder.
+        maker: A digest of the settings other than the temperature.
+    """
+
+    def __init__(self, settings: dict[str, Any], rows: pd.DataFrame, clean: bool) -> None:
         self.settings, self.temperature = settings, settings["decoding"]["temperature"]
-        self.rows = rows.assign(text=[unicodedata.normalize("NFC", doc) for doc in rows.text])
-        folder = os.path.isabs(settings["model"])  # a page names no folder of the user's
-        self.model = Path(settings["model"]).name if folder else settings["model"]
-        name, origin = f"temperature {self.temperature}", f"written by {self.model}"
-        docs = [doc for doc in self.rows.text if doc.strip()]
-        notes = [f"{len(rows) - len(docs):,} row(s) with no text"] * (len(rows) > len(docs))
-        super().__init__(docs, name, f"{name} ({origin})", notes, origin=origin)
+        self.model = re.sub(r"^(?![\w-]+/[^/]+$).*[/\\](?=.)", "", settings["model"])
+        varying = dict.fromkeys(["temperature", "decoding", "batch_size", "warnings", "sent"])
+        self.maker = cache.key(settings | varying, settings["decoding"] | varying)
+
+        texts, notes = _tidying.cleaned(rows.text, clean)
+        refused = (rows.stop == "refusal") | rows.get("refused", False)
+        if settings.get("instruction"):
+            refused |= rows.text.map(_DECLINES).notna() & rows.prompt.map(_DECLINES).isna()
+        self.rows = rows.assign(
+            text=pd.Series(texts, rows.index).mask(refused, ""), refused=refused
+        )
+        name = f"temperature {self.temperature}"
+        docs = filter(str.strip, self.rows.text)
+        super().__init__(docs, name, name, notes, origin=f"written by {self.model}")
 
 
-def temperature(docs: corpora.Corpus) -> float | None:
-    """An arm's own, or that of a corpus which the user has named like ``temperature 0.7``."""
-    if isinstance(docs, Arm):
-        return docs.temperature
-    return float(found[1]) if (found := _NAMED(docs.name)) else None
-
-
-def apart_from_temperature(docs: corpora.Corpus) -> str | None:
-    """An arm's other settings that decide its text, as one value."""
-    if not isinstance(docs, Arm):
-        return None
-    decoding = docs.settings["decoding"] | {"temperature": None}
-    return cache.key(docs.settings | {"decoding": decoding, "batch_size": None})
-
-
-def _facts(path: Any) -> dict[str, Any]:
+def _facts(path: Path) -> dict[str, Any]:
     """What this package wrote in a Parquet file's metadata. Empty for any other file."""
     with suppress(OSError, ValueError, TypeError, KeyError, pa.ArrowException):
-        if os.path.isfile(path):
-            return dict(stored.about(pq.read_schema(Path(path).resolve()).empty_table()))
+        if path.is_file():
+            return dict(stored.about(pq.read_schema(path).empty_table()))
     return {}
 
 
-def opened(source: Any, limit: int | None) -> corpora.Corpus | None:
+def opened(source: object, limit: int | None, clean: bool) -> corpora.Corpus | None:
     """An ``Emulation``, or a file of :func:`save`, up to ``limit`` rows. None for other sources."""
-    if not isinstance(source, str | os.PathLike):
-        is_emulation = hasattr(source, "shards") and hasattr(source, "settings")
-        return Arm(source.settings, source.table()[:limit]) if is_emulation else None
-    if "file" not in (facts := _facts(path := Path(os.path.expanduser(source)))):
+    if isinstance(source, Emulation):
+        return Arm(source.settings, source.table()[:limit], clean)
+    if not isinstance(source, outputs.Place) or "file" not in (
+        facts := _facts(outputs.real(source))
+    ):
         return None
-    rows = stored.read(path).to_pandas()
+    rows = stored.read(outputs.real(source)).to_pandas()[:limit]
     if "settings" in facts:
-        return Arm(facts["settings"], rows[:limit])
-    origin = facts["origin"] + f", cut to {limit or 0:,}" * (len(rows[:limit]) < len(rows))
-    label = f"{HUMAN} ({origin})"
-    return corpora.Corpus(rows.text[:limit], HUMAN, label, facts["notes"], facts["column"], origin)
+        return Arm(facts["settings"], rows, clean)
+    return corpora.Corpus(rows.text, HUMAN, facts["origin"], facts["notes"], facts["column"])
 
 
-def _files(temperatures: Iterable[float]) -> list[str]:
-    return [f"{HUMAN}.parquet", *(f"temperature-{float(t)}.parquet" for t in temperatures)]
+def _file(temperature: float) -> str:
+    return f"temperature-{float(temperature)}.parquet"
 
 
 def check_folder(
@@ -97,52 +109,55 @@ def check_folder(
 
     Call it before any text is generated, and give :func:`save` the folder that it returns.
     """
+    from tokenlaws.report import _inputs
+
     folder = outputs.Folder(output, "emulate", sources, {"model": model}, force)
-    folder.check(_files(temperatures))
-    originals = outputs.real(output) / _files([])[0]
+    folder.check([_ORIGINALS, *map(_file, temperatures)])
+    originals = outputs.real(output) / _ORIGINALS
     if originals.exists() and not force:
         # A larger limit extends the sample, so one corpus gives samples that hold each other.
-        earlier, now = set(stored.read(originals)["text"].to_pylist()), set(docs)
-        if not (earlier <= now or now <= earlier):
+        earlier = set(stored.read(originals)["text"].to_pylist())
+        if not (earlier.issubset(docs) or earlier.issuperset(docs)):
             raise InputError(f"{originals} comes from another corpus or sample. {outputs.FORCE}")
-    _outputs.check(sources, os.path.join(output, PAGE), export, force)
+    _inputs.check_outputs(sources, os.path.join(output, PAGE), export, force)
     return folder
 
 
 def check_originals(docs: corpora.Corpus, rule: str, prompt_words: int) -> list[str]:
-    """Refuse a sample that is too small for a report. The cautions on it, as sentences."""
-    from tokenlaws import cautions, description
+    """Refuse a sample that is too small for a report. The doubts about it, as sentences."""
+    from tokenlaws import description
 
     text = description.read(docs, rule)
     rest = text.without_copies
-    left = np.zeros(0) if not (rest and rest.uncut) else rest.uncut.lengths - prompt_words
-    left = left[left > 0]
-    if len(left) < description.LEAST_DOCUMENTS or left.sum() < description.LEAST_WORDS:
+    lengths = [n - prompt_words for n in rest.encoded.lengths] if rest and rest.encoded else []
+    lengths = [length for length in lengths if length > 0]
+    if len(lengths) < description.LEAST_DOCUMENTS or sum(lengths) < description.LEAST_WORDS:
         raise InputError(
-            f"{verbatim(docs.name)} is too small: apart from copies and openings, it has "
-            f"{left.sum():,.0f} words in {len(left):,} document(s). The report needs "
+            f"{docs.name} is too small. Apart from duplicates and openings, the report needs "
             f"{description.LEAST_WORDS:,} words in {description.LEAST_DOCUMENTS} documents."
         )
-    found = cautions.sentences(description.check(text, rest), copies="the report leaves those out")
-    return [f"In the sample, {parts[0][1]}, so {then}." for _, parts, then in found]
+    return [*description.doubts(text).values()]
+
+
+def _parquet(name: str, rows: pd.DataFrame, **facts: object) -> bytes:
+    table, content = pa.table(rows.to_dict("list")), io.BytesIO()
+    pq.write_table(stored.seal(table, {"file": name, **facts}), content, compression="zstd")
+    return content.getvalue()
 
 
 def save(
-    folder: outputs.Folder | str, docs: corpora.Corpus, emulations: Sequence[Any]
+    folder: outputs.Folder, docs: corpora.Corpus, emulations: Sequence[Emulation]
 ) -> tuple[list[Path], int]:
     """Write the originals and each arm. Their paths, and how many earlier arms were removed."""
     if isinstance(folder, str):
         folder = outputs.Folder(folder, "emulate", experiment={"model": ""})
+    rows = pd.DataFrame({"document": range(len(docs)), "text": docs})
     about = {"origin": f"{docs.name}, {docs.origin}", "notes": docs.notes, "column": docs.column}
-    parts = [(pd.DataFrame({"document": range(len(docs)), "text": docs}), about)]
-    parts += [(written.table(), {"settings": written.settings}) for written in emulations]
-    names = _files(written.settings["decoding"]["temperature"] for written in emulations)
-    files = {}
-    for name, (rows, facts) in zip(names, parts, strict=True):
-        table = stored.seal(pa.table(rows.to_dict("list")), {"file": name, **facts})
-        pq.write_table(table, content := io.BytesIO(), compression="zstd")
-        files[name] = content.getvalue()
+    files = {_ORIGINALS: _parquet(_ORIGINALS, rows, **about)}
+    for written in emulations:
+        name = _file(written.settings["decoding"]["temperature"])
+        files[name] = _parquet(name, written.table(), settings=written.settings)
     removed, place = folder.write(files), outputs.real(folder.path)
     if outputs.Page(place / PAGE).is_own():  # no page outlives the text that it describes
         (place / PAGE).unlink()
-    return [place / name for name in names], len(removed)
+    return [place / name for name in files], len(removed)

@@ -21,7 +21,7 @@ from pathlib import Path
 from tokenlaws.support import cache
 from tokenlaws.support.errors import InputError
 
-Place = str | os.PathLike[str]
+Place = str | os.PathLike
 FORCE = "Choose another place, or add --force (force=True in Python) to replace it."
 
 
