@@ -191,14 +191,14 @@ for label, one in [("real text", model), ("shuffled tokens", control)]:
 ax.axhline(table.formula.iloc[-1], color="k", linestyle="--", label="Zipf formula")
 ax.axhline(table.unigram.iloc[-1], color="k", linestyle=":", label="unigram entropy")
 ax.set(xlabel="Training steps", ylabel="Entropy (nats per token)", title=figures.plain(docs.name))
-ax.legend(ncols=2)
+ax.legend(ncols=2, loc="upper right", bbox_to_anchor=(1, 0.9))
 plt.show()
 
 # %% [markdown]
 # An untrained model finds every token about equally likely. It soon learns which tokens are common,
-# and that brings it to the unigram entropy. The control can learn nothing more, unless its text is
-# short enough to memorise. The model of real text goes on to learn from the context. The formula
-# cannot follow it down, because the token counts have not changed.
+# and after a wobble that brings it to the unigram entropy. The control can learn nothing more,
+# unless its text is short enough to memorise. The model of real text goes on to learn from the
+# context. The formula cannot follow it down, because the token counts have not changed.
 #
 # ## The recorded answer
 #

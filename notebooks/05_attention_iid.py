@@ -160,7 +160,7 @@ print(docs.name, estimates[["plugin", "shuffled"]].round(2), sep="\n")
 # shuffled tokens.
 
 # %%
-print(estimates[["chao", "chao_shuffled", "corrected"]].round(2))
+print(estimates[["chao", "chao_shuffled", "corrected"]].round(3))
 
 # %% [markdown]
 # The `corrected` estimate errs low on simulated text where we know the truth, and more so with a

@@ -15,7 +15,8 @@ from tokenlaws.support.errors import InputError
 __all__ = ["chart"]
 
 TOKENS = 16  # the most whose labels are legible on a phone
-WIDTH = 256  # pixels
+WIDTH = 240  # pixels
+LABEL = 50  # pixels for a token on an axis. It is fixed, so that no choice moves the layout.
 
 
 @torch.inference_mode()
@@ -70,14 +71,14 @@ def chart(models: Mapping[str, Trained], text: str, title: str = "") -> alt.VCon
         menu = alt.binding_select(options=options, name=f"{column.title()} ")
         controls.append(alt.param(column, options[0], menu))
     chosen = alt.Chart().transform_filter("datum.model == model && datum.head == head")
-    axis = alt.Axis(labelExpr="slice(datum.value, 2)", labelLimit=60)
+    axis = alt.Axis(labelExpr="slice(datum.value, 2)", labelLimit=LABEL, minExtent=LABEL + 8)
     grid = chosen.transform_flatten(["seen", "weight"]).mark_rect()
     grid = grid.properties(width=WIDTH, height=WIDTH).encode(
         x=alt.X("seen:O", title="Token that it looks at", axis=axis),
         y=alt.Y("token:O", title="Token that is being read", axis=axis),
-        color=alt.Color("weight:Q", title="Attention weight")
-        .scale(scheme="blues", domain=[0, 1])
-        .legend(orient="top"),
+        color=alt.Color("weight:Q", title="Attention weight (0.5 or more is darkest)")
+        .scale(range=["#f7fbff", "#08306b"], domain=[0, 0.5], clamp=True)
+        .legend(orient="top", titleLimit=WIDTH),
         tooltip="weight:Q",
     )
     highest = max(row["entropy"] for row in rows)  # one scale, so that models can be compared
