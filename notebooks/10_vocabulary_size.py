@@ -16,9 +16,9 @@
 # [Zipf's law](01_zipf_primer.ipynb) best. If that works it is a bargain, because counting takes
 # seconds and training takes days.
 #
-# In our runs the very best fit was a poor guide. Stopping where the fit levels off did well, and so
-# did a cheap n-gram model. But our transformers are small, and a wide range of sizes suits them
-# almost equally.
+# In our runs the best fit was a poor guide, and a cheap n-gram model was a better one. For a model
+# of a realistic size, a published law gives the vocabulary from the model's size and the length of
+# its training.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -33,35 +33,31 @@ if "google.colab" in sys.modules:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents to sample; None takes all
-seed = ...
-sizes = ...  # the sizes of vocabulary to try
-shares = ...  # the shares of the training text to try
-boundaries = ...  # "word" (within words) and "none" (across spaces)
-arms = ...  # such as {"5-gram": {}, "trigram": {"order": 3}}; each may change any setting here
-only = ...  # run only these arms
-work = ...  # a transformer's floating-point operations for each byte of training text
-layers = ...
-width = ...
-context = ...
-dropout = ...
-batch_size = ...
-learning_rate = ...
-matrix_rate = ...
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+limit = 2500  # documents to sample; None takes all
+seed = 0
+sizes = [300, 650, 1400, 3000, 6500, 14000, 30000]  # the sizes of vocabulary to try
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+shares = [0.0625, 0.25, 1]  # the shares of the training text to try
+boundaries = ["word", "none"]  # merges within words, and across spaces
+arms = {  # the models to train; each may change any setting here
+    "5-gram": {},
+    "transformer": {"model": "transformer", "shares": [0.25], "boundaries": ["word"]},
+}
+only = []  # run only these arms
+work = 100000  # a transformer's floating-point operations for each byte of training text
+layers = 1  # the transformer's depth
+width = 32  # the length of its vectors
+context = 32  # the tokens that it reads at once
+dropout = 0.0
+batch_size = 32
+learning_rate = 0.01  # for its embeddings, with Adam
+matrix_rate = 0.02  # for its other matrices, with Muon
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -72,8 +68,8 @@ chapter = lesson.begin("10_vocabulary_size", globals())
 # %% [markdown]
 # ## A fair score
 #
-# To compare vocabularies we need a score, and the usual one, the
-# [loss](../book/glossary.md#loss) for each token, will not do. Cut eight letters in two ways, and
+# To compare vocabularies we need a score. The usual score, the [loss](../book/glossary.md#loss) per
+# token, will not do. Cut eight letters in two ways, and
 # charge each token by how rare it is.
 
 # %%
@@ -82,20 +78,20 @@ from collections import Counter
 from tokenlaws import entropy
 
 for tokens in (list("aaabbabb"), ["aa", "ab", "ba", "bb"]):
-    a_token = entropy.shannon(Counter(tokens))
-    a_byte = a_token * len(tokens) / 8
-    print(f"{'|'.join(tokens):15}  {a_token:.2f} a token, {a_byte:.2f} a byte")
+    per_token = entropy.shannon(Counter(tokens))
+    per_byte = per_token * len(tokens) / 8
+    print(f"{'|'.join(tokens):15}  {per_token:.2f} per token, {per_byte:.2f} per byte")
 
 # %% [markdown]
 # A letter is one of two things, and costs ln 2 [nats](../book/glossary.md#nat). A pair is one of
-# four, and costs twice as much. But there are half as many pairs, so the bill is the same. A fair
-# score is the whole bill, divided by the bytes of text.
+# four, and costs twice as much. But there are half as many pairs, so the total is the same. A fair
+# score is the total loss, divided by the bytes of text.
 #
 # ## The best size
 #
 # Now for real text. `tokenisers.fit` holds back a tenth of the documents, and runs
-# [BPE](03_bpe_emergence.ipynb) on the rest. That one run gives a tokeniser of any size that the
-# text can fill, and we cut both parts with each.
+# [byte-pair encoding](03_bpe_emergence.ipynb) (BPE) on the rest. That one run gives a tokeniser of
+# any size that the text can fill. We cut both parts of the text with each tokeniser.
 
 # %%
 import matplotlib.pyplot as plt
@@ -104,12 +100,12 @@ import pandas as pd
 
 from tokenlaws import bpe, corpora, figures, ngrams, tokenisers, zipf
 
-docs = corpora.load("sotu", limit=2500)  # or corpora.load("my_novel.txt")
-fitted = tokenisers.fit(docs)
-sizes = [size for size in (300, 650, 1400, 3000, 6500, 14_000) if size in fitted.run.sizes]
+docs = corpora.load(corpus, limit, seed, **reading)
+fitted = tokenisers.fit(docs, seed=seed)
+filled = [size for size in sizes if size in fitted.run.sizes] or [fitted.run.sizes[-1]]
 
 training, held_out = {}, {}
-for size in sizes:
+for size in filled:
     tokenizer = fitted.run.to_tokenizer(size=size)
     training[size], _ = bpe.encode(tokenizer, fitted.training)
     held_out[size], _ = bpe.encode(tokenizer, fitted.held_out)
@@ -126,11 +122,11 @@ def loss(size, order=5):
 
 
 # %% caption="A 5-gram's loss on held-out text, at each size of vocabulary. Lower is better." alt="A curve of loss against the size of the vocabulary, with one lowest point."
-losses = pd.Series({size: loss(size) for size in sizes})
+losses = pd.Series({size: loss(size) for size in filled})
 figures.style()
 losses.plot(marker="o", logx=True, figsize=(7.4, 3.2), title=figures.plain(docs.label))
-plt.gca().set(xlabel="Vocabulary (entries)", ylabel="Loss (nats a byte)")
-plt.xticks(sizes, sizes)
+plt.gca().set(xlabel="Vocabulary (entries)", ylabel="Loss (nats per byte)")
+plt.xticks(filled, filled)
 plt.show()
 
 # %% [markdown]
@@ -152,24 +148,31 @@ print(tokenisers.recommend(fitted).reason)
 
 # %%
 table = pd.DataFrame({"regret (%)": 100 * (losses / losses.min() - 1)})
-for size in sizes:
+for size in filled:
     line = zipf.fit_ols(np.bincount(training[size]))
     table.loc[size, ["exponent", "R²"]] = line.exponent, line.r_squared
 print(table.round(3).rename_axis(columns="entries"))
 
 # %% [markdown]
-# Each rule picks one row. A rule is of use only if it does better than picking a row by chance.
+# Each rule picks one row. He, Zeng and Jiang can be read in two ways: take the highest R², or stop
+# at the first size where R² has levelled off. A rule is of use only if it beats a row picked by
+# chance.
 
 # %%
-regret = table["regret (%)"]
-print(f"highest R²:         {regret[table['R²'].idxmax()]:.1f}%")
-print(f"exponent nearest 1: {regret[(table.exponent - 1).abs().idxmin()]:.1f}%")
-print(f"chance:             {regret.mean():.1f}%")
+regret, fit = table["regret (%)"], table["R²"]
+picks = {
+    "highest R²": fit.idxmax(),
+    "R² levels off": fit[fit >= fit.max() - 0.1].index.min(),
+    "exponent nearest 1": (table.exponent - 1).abs().idxmin(),
+}
+for rule, size in picks.items():
+    print(f"{rule:18} {size:6,} entries, regret {regret[size]:.1f}%")
+print(f"{'chance':34} regret {regret.mean():.1f}%")
 
 # %% [markdown]
-# R² tends to keep rising as merges are added, so it picks one of the largest sizes, whatever the
-# model needs. The exponent often does well for a 5-gram, but one case proves little. What we want
-# to know is which rule suits a neural model.
+# R² tends to keep rising as merges are added, so the highest R² picks one of the largest sizes,
+# whatever the model needs. But one text and one 5-gram prove little. We want to know which rule
+# suits a neural model.
 #
 # ## The recorded answer
 #
@@ -190,53 +193,68 @@ chapter.show("picks")
 chapter.show("fragility")
 
 # %% [markdown]
-# The case against the best fit rests on one size. He, Zeng and Jiang can also be read more kindly:
-# stop where R² levels off. That does well in both columns, though we chose its tolerance with these
-# results in view, and it is hardly better than always taking 3,000 entries.
+# The case against the highest R² rests on that one size. Stopping where R² levels off beats chance
+# in both columns, although we chose its tolerance with these results in view. With all the sizes on
+# offer, it still does worse than always taking the middle size, 3,000 entries.
 #
-# ## Does the model matter?
+# ## What size for 125M parameters?
 #
-# [Tao and others](../book/bibliography.md) found that a larger model wants a larger vocabulary. No
-# count of tokens can know that. So we trained three much smaller models, of three widths, at every
-# size.
+# No count of tokens knows how large your model is. [Tao and others](../book/bibliography.md)
+# trained models of up to a billion parameters, each with ten vocabularies, and found that **a
+# larger model wants a larger vocabulary, and so does longer training**. More entries let each token
+# carry more text. But they also enlarge the output layer, so the same computation buys fewer
+# tokens.
+#
+# Their law for the loss is lowest where these two effects balance:
+#
+# $$(V d)^{1.67} = 0.138 \, P \, D^{0.447}.$$
+#
+# Here $V$ is the number of entries and $d$ is the model's width, so $V d$ counts the output layer's
+# weights, in millions. $P$ is all of the model's weights in millions, and $D$ is its training
+# tokens in billions. GPT-Neo 125M has a width of 768.
 
-# %% tags=["recorded"]
-# @title Three widths, and what each rule picks for them
-chapter.show("three-widths", "picks-by-width")
+# %%
+for billions in (3, 30, 300):
+    output_layer = 1e6 * (0.138 * 125 * billions**0.447) ** (1 / 1.67)
+    print(f"{billions:3} billion tokens: {round(output_layer / 768, -2):6,.0f} entries")
 
 # %% [markdown]
-# Their law was fitted to models hundreds of times larger, and it does not reach down to ours. The
-# score matters too: theirs prefers far fewer entries than loss a byte does. And on these new
-# models, the kinder reading of Zipf's fit held up.
-#
-# The [evidence page](../book/evidence/10_vocabulary_size.md) has six rules, seven corpora, and the
-# tests of that law.
+# Three billion tokens is about the best use of a fixed budget for that model, and calls for roughly
+# ten thousand entries. A model that trains a hundred times longer wants over three times as many.
+# Read each as good to a factor of two. `tokenisers.recommend` applies the law, and also asks
+# whether your text can teach so many entries.
+
+# %%
+advice = tokenisers.recommend(fitted, parameters="125M", tokens="3B")
+print(advice.reason)
+
+# %% [markdown]
+# The [evidence page](../book/evidence/10_vocabulary_size.md) has seven rules on seven corpora, and
+# our checks of that law.
 #
 # ## What to take away
 #
-# - Compare tokenisers by loss for each byte, never for each token.
+# - Compare tokenisers by their loss per byte, never per token.
 # - A statistic of the counts knows nothing of your model or your budget. The highest R² mostly
-#   picks the largest size that you offer it, so stop where it levels off.
-# - The loss is flat near its best. For our transformers, being out by a factor of two cost a
-#   percent or two, and a tiny vocabulary cost ten.
+#   picks the largest size that you offer it.
+# - The best vocabulary grows with the model and with its training. The loss is flat near its best,
+#   so being out by a factor of two costs little.
 #
-# To [train a tokeniser for a model](../book/tokenisers.md) of a given size, in a folder that
-# `AutoTokenizer` opens:
+# This command [trains a tokeniser for a model](../book/tokenisers.md) of a given size:
 #
 # ```bash
-# tokenlaws tokenizer my_corpus.txt --byte-level --split-digits --special 'pad=<|pad|>' \
-#     --parameters 125M -o my_tokenizer
+# tokenlaws tokenizer my_corpus.txt --parameters 125M --tokens 30B -o my_tokenizer
 # ```
 #
 # ## Exercises
 #
-# **1.** The model has a say. Find the best size for n-grams of order 1, 2, 3 and 5. What does that
-# tell you about any rule that looks only at the counts?
+# **1.** The best size depends on the model. Find the best size for n-grams of order 1, 2, 3 and 5.
+# What does that tell you about any rule that looks only at the counts?
 
 # %% tags=["solution"]
 # @title Solution 1
 for order in (1, 2, 3, 5):
-    scores = {size: loss(size, order) for size in sizes}
+    scores = {size: loss(size, order) for size in filled}
     print(f"order {order}: best at {min(scores, key=scores.get):,} entries")
 # A model with a short view leans on long tokens. The counts are the same for all four models,
 # so a rule that reads only the counts must give them all one answer.
@@ -263,7 +281,7 @@ for size in (losses.idxmin(), regret[regret <= 1].index.max()):
 # %% [markdown]
 # ## Run the whole experiment
 #
-# The experiment adds a transformer, both boundary rules and three amounts of text, and ranks six
+# The experiment adds a transformer, both boundary rules and three amounts of text, and ranks seven
 # rules by their regret. From a shell, on a machine with a GPU:
 #
 # ```bash

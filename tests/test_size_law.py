@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import optimize
 
-from tokenlaws import InputError, tokenisers
+from tokenlaws import InputError, corpora, tokenisers
 from tokenlaws.tokenisers import size_law
 
 
@@ -99,10 +99,13 @@ def test_a_small_text_holds_the_advice_down(fitted):
     assert advice.table.extra_loss.is_monotonic_decreasing and advice.table.extra_loss.min() > 0
 
 
-def test_a_text_that_suffices_gets_the_laws_size_and_what_was_assumed(fitted):
-    advice = tokenisers.recommend(fitted, parameters="20M", tokens="500K")
-    assert advice.size == 640 == advice.table["size"][advice.table.extra_loss.idxmin()]
-    assert "500K tokens" in advice.reason and "extrapolation" in advice.reason
-    assert "too small" not in advice.reason
+def test_a_text_that_suffices_gets_the_laws_size_and_what_was_assumed():
+    fitted = tokenisers.fit(corpora.load("sotu", limit=12_000))
+    advice = tokenisers.recommend(fitted, parameters="35M")
+    assert advice.size == 5376 == advice.table["size"][advice.table.extra_loss.idxmin()]
+    assert "840M tokens" in advice.reason and "extrapolation" not in advice.reason
+    tiny = tokenisers.recommend(fitted, parameters="5M", tokens="2M")
+    assert tiny.size == size_law.FEWEST_ENTRIES
+    assert "extrapolation" in tiny.reason and "too small" not in tiny.reason
     with pytest.raises(InputError, match="needs parameters"):
         tokenisers.recommend(fitted, tokens="1B")

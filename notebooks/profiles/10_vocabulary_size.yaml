@@ -39,8 +39,6 @@ recorded:
     French novel: {name: Madame Bovary, corpus: $TOKENLAWS_DATA/books/fr_madame_bovary.txt, unit: paragraph}
     Russian novel: {name: Fathers and Sons, corpus: $TOKENLAWS_DATA/books/ru_ottsy_i_deti.txt, unit: paragraph}
     Chinese novel: {name: Red Chamber, corpus: $TOKENLAWS_DATA/books/zh_hongloumeng.txt, unit: paragraph}
-    trigram: {split: train, order: 3, shares: [0.25], boundaries: [word]}
-    9-gram: {split: train, order: 9, shares: [0.25], boundaries: [word]}
     within words: &transformer {split: train, model: transformer, boundaries: [word], shares: [1], work: 10000000}
     across spaces: {<<: *transformer, boundaries: [none]}
     # A second seed covers the first one's best sizes.
@@ -52,16 +50,6 @@ recorded:
     small, across spaces: {<<: *small, boundaries: [none]}
     small, within words, second seed: {<<: *small, model_seed: 1, sizes: [3000, 6500]}
     small, across spaces, second seed: {<<: *small, boundaries: [none], model_seed: 1, sizes: [1400, 3000]}
-    # The unigram's loss turns a loss a byte into the normalised loss of Tao and others.
-    unigram: {split: train, order: 1, boundaries: [word]}
-    width 32: &scaled
-      {split: train, model: scaled, boundaries: [word], shares: [0.25], layers: 2, width: 32,
-       context: 64, learning_rate: 0.01, matrix_rate: 0.02, precision: float32}
-    width 48: {<<: *scaled, width: 48}
-    width 72: {<<: *scaled, width: 72}
-    width 32, second seed: {<<: *scaled, model_seed: 1}
-    width 48, second seed: {<<: *scaled, width: 48, model_seed: 1}
-    width 72, second seed: {<<: *scaled, width: 72, model_seed: 1}
 colab:
   corpus: imdb
   limit: 12500

@@ -3,16 +3,15 @@ import pandas as pd
 import pytest
 
 from tokenlaws import InputError
-from tokenlaws_book import exhibits, experiments, paths, records
-from tokenlaws_book import profiles as _profiles
-from tokenlaws_book.chapters.vocabulary_size import size_arms
-from tokenlaws_book.chapters.vocabulary_size import vocabulary_size as study
+from tokenlaws.tokenisers import advice
+from tokenlaws_book import exhibits, experiments, records
+from tokenlaws_book.chapters.vocabulary_size import analysis, experiment, transformer
 
 CHAPTER = "10_vocabulary_size"
 SIZES = [300, 3000, 30000]
 
 
-def cases(ngram, transformer=None):
+def cases(ngram, neural=None):
     """One made-up text, with these losses at the three sizes."""
     shared = pd.DataFrame(
         {
@@ -25,66 +24,63 @@ def cases(ngram, transformer=None):
             "validation": [3, 2, 1],
         }
     ).assign(corpus="made up", rule="within words", text=1, excess_margin=0)
-    losses = {study.NGRAM: ngram, study.TRANSFORMER: transformer}
+    losses = {analysis.NGRAM: ngram, analysis.TRANSFORMER: neural}
     return pd.concat(shared.assign(model=name, loss=loss) for name, loss in losses.items() if loss)
 
 
 def settings(**changes):
-    known = _profiles.read(paths.profile(paths.sources(), CHAPTER))
-    return _profiles.resolve(known, "ci", changes)
+    return experiments.settings(CHAPTER, "ci", **changes)
 
 
-@pytest.fixture(scope="module")
-def recorded():
-    return records.load(CHAPTER)["losses"]
-
-
-def test_each_predictor_picks_as_it_says_and_regret_is_relative():
-    found = study.choices(cases([2.4, 2.2, 2.0])).set_index("predictor")
-    assert found.pick[list(study.PREDICTORS)].tolist() == [300, 300, 3000, 30000, 3000, 30000]
-    regrets = found.regret[["exponent nearest 1", study.MIDDLE, study.RANDOM]]
+def test_each_rule_picks_as_it_says_and_regret_is_relative():
+    chosen = analysis.choices(cases([2.4, 2.2, 2.0])).set_index("predictor")
+    assert chosen.pick[list(analysis.RULES)].tolist() == [
+        300,
+        300,
+        300,
+        3000,
+        30000,
+        3000,
+        30000,
+        3000,
+    ]
+    regrets = chosen.regret[["exponent nearest 1", analysis.MIDDLE, analysis.RANDOM]]
     assert regrets.tolist() == pytest.approx([0.2, 0.1, 0.1])
 
 
-def test_zipfs_law_wins_where_the_losses_follow_it_and_not_otherwise():
+def test_r_squared_levels_off_at_the_first_size_near_its_highest():
+    sizes = pd.DataFrame({"r_squared": [0.5, 0.9, 0.95]}, SIZES)
+    assert analysis.RULES["R² levels off"](sizes) == 3000
+
+
+def test_zipfs_law_is_a_guide_where_the_losses_follow_it_and_not_otherwise():
     for losses, zipfian in (([1.0, 1.1, 1.2], True), ([1.2, 1.1, 1.0], False)):
-        ranking = study.ranking(cases([2 * loss for loss in losses], losses))
-        assert (ranking.index[0] == "exponent nearest 1") == zipfian
-        assert ranking.guide["highest R²"] == zipfian
+        regrets = analysis.regrets(cases([2 * loss for loss in losses], losses))
+        assert analysis.guides(regrets)["highest R²"] == zipfian
 
 
-def test_the_transformer_decides_unless_it_is_weak_or_level():
-    def winner(transformer):
-        return study.ranking(cases([2.2, 2.0, 2.4], transformer)).index[0]
+def test_a_transformer_judges_unless_it_is_weak():
+    def guides(losses):
+        return analysis.guides(analysis.regrets(cases([2.0, 2.2, 2.4], losses)))
 
-    assert winner([1.0, 1.1, 1.2]) == "exponent nearest 1"
-    assert winner([3.0, 3.1, 3.2]) == "highest Rényi efficiency"
-    assert winner([1.0, 1.0005, 1.2]) == "highest Rényi efficiency"
-    assert not study.ranking(cases([2.2, 2.0, 2.4], [1.0, 1.1, 1.2])).guide.any()
+    assert not guides([1.2, 1.1, 1.0]).any()
+    assert guides([3.2, 3.1, 3.0])["highest R²"]
 
 
-def test_no_predictor_sees_the_documents_that_judge():
-    rows = [{"nats": [2, 2, 9, 9]}, {"nats": [4, 4, 6, 6]}]
-    found = study.tabulate(rows, ["ab", "é", "abc", "漢"])
-    assert (found.validation.tolist(), found.loss.tolist()) == ([1, 2], [3, 2])
-    assert study.by_document(np.arange(5), [2, 0, 3]).tolist() == [1, 0, 9]
+def test_no_rule_sees_the_documents_that_judge():
+    rows = pd.DataFrame({"nats": [[2, 2, 9, 9], [4, 4, 6, 6]]})
+    table = experiment.per_byte(rows, ["ab", "é", "abc", "漢"])
+    assert (table.validation.tolist(), table.loss.tolist()) == ([1, 2], [3, 2])
+    assert analysis.by_document(np.arange(5), [2, 0, 3]).tolist() == [1, 0, 9]
 
 
-def test_the_advice_follows_the_recorded_winner(recorded):
-    ranking = study.ranking(recorded)
-    assert ranking.index[0] == "lowest 5-gram loss"
-    assert list(ranking.index[ranking.guide]) == ["lowest 5-gram loss"]
-    assert study.TRANSFORMER in ranking
-    slopes = study.growth(recorded)
+def test_the_advice_follows_the_recorded_winner():
+    losses = records.load(CHAPTER)["losses"]
+    regrets = analysis.regrets(losses)
+    assert list(regrets.index[analysis.guides(regrets)]) == ["lowest 5-gram loss"]
+    slopes = analysis.growth(losses)
     expected = {"word": slopes["within words"], "none": slopes["across spaces"]}
-    assert pytest.approx(expected, abs=0.05) == study.GROWTH
-
-
-def test_a_wider_tolerance_of_r_squared_stops_at_a_smaller_size():
-    losses = cases([2.4, 2.0, 2.2], [1.3, 1.1, 1.0]).assign(r_squared=[0.5, 0.9, 0.95] * 2)
-    found = [study.levelling(losses, tolerance).tolist() for tolerance in (0, 0.1, 0.5)]
-    np.testing.assert_allclose(found, [[0, 0.1], [0.1, 0], [0.3, 0.2]])
-    assert list(study.levelling(cases([2.4, 2.0, 2.2], [3, 3, 3]), 0).index) == [study.NGRAM]
+    assert pytest.approx(expected, abs=0.05) == advice.GROWTH
 
 
 @pytest.mark.slow
@@ -94,11 +90,15 @@ def test_a_run_reads_its_own_table_and_draws_what_it_has(tmp_path, speeches):
     arms = {"trigram": {"order": 3}, "5-gram": {"sizes": [300], "boundaries": ["word"]}}
     run = experiments.run(CHAPTER, "ci", arms=arms, **own)
     assert len(run.sources) == 1 and run["losses"].text.min() > 10_000
-    live = [one for one in exhibits.of(CHAPTER).values() if one.live]
-    drawn = {one.name for one in live if one.render(run) is not None}
-    assert drawn == {"ngram-curves", "best-size", "predictors", "ranking"}
+
+    def drawn():
+        return [
+            name for name in exhibits.live(CHAPTER) if exhibits.render(CHAPTER, name, run, False)[0]
+        ]
+
+    assert drawn() == ["curves", "ranking"]
     run.tables["losses"] = run["losses"].query("model == '3-gram'")
-    assert not any(one.render(run) for one in live)
+    assert drawn() == ["curves"]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_a_run_reads_its_own_table_and_draws_what_it_has(tmp_path, speeches):
 )
 def test_bad_settings_are_refused_before_any_work(changes, message):
     with pytest.raises(InputError, match=message):
-        size_arms.settle(settings(**changes))
+        settings(**changes)
 
 
 @pytest.mark.slow
@@ -137,26 +137,26 @@ def test_equal_computation_is_what_torch_counts():
 def test_a_transformer_learns_a_markov_source_and_cannot_see_ahead(cache, monkeypatch):
     steps = np.random.default_rng(0).choice(2, 21_001)
     walk = (np.cumsum(steps) % 8).astype(np.int32)
-    arm = size_arms.settle(settings(work=150_000, width=16, context=8))["transformer"]
+    arm = settings(work=150_000, width=16, context=8).plan["transformer"]
     text = (arm, 1, 4_000, 8, walk[:20_000], walk[20_000:], np.array([1, 500, 500]))
-    found = size_arms.measure(*text)
+    found = transformer.score(*text)
     assert sum(found["nats"]) / 1001 == pytest.approx(np.log(2), abs=0.02)
     (stored,) = cache.glob("sizes/*.parquet")
     monkeypatch.delattr("tokenlaws.models.budget.losses")
-    assert size_arms.measure(*text) == found
+    assert transformer.score(*text) == found
     stored.write_bytes(stored.read_bytes()[:-9])
     with pytest.raises(InputError, match="damaged"):
-        size_arms.measure(*text)
+        transformer.score(*text)
 
 
 @pytest.mark.slow
 def test_losses_in_format_1_are_found_under_their_keys(cache):
-    arm, ids = size_arms.settle(settings())["transformer"], np.arange(100, dtype=np.int32)
+    arm, ids = settings().plan["transformer"], np.arange(100, dtype=np.int32)
 
     def measured(text):
         for key in ("160a2f930e64398332a8", "3858741621e30e6f4603"):  # float32, and bfloat16
             (cache / "sizes" / f"{key}.json").write_text(text)
-        return size_arms.measure(arm, 1, 4000, 300, ids, ids[:3], np.array([1, 2]))
+        return transformer.score(arm, 1, 4000, 300, ids, ids[:3], np.array([1, 2]))
 
     (cache / "sizes").mkdir(parents=True)
     assert measured('{"nats": [1.0, 2.0], "seconds": 0.0}')["nats"] == [1, 2]

@@ -58,7 +58,8 @@ def recommend(
     characters it uses that many, and scales the result by a power of the text's length.
 
     With ``parameters``, it is the size that the law of Tao and others (2024) gives. That size is
-    lowered if the text is too small to teach so many entries.
+    raised to 4,096 if the model has room, since they tried none smaller. It is lowered if the text
+    is too small to teach so many entries.
 
     Args:
         docs: The documents, or what :func:`fit` made of them.
@@ -131,7 +132,8 @@ def _for_text(fitted: Fitted) -> Advice:
 
 def _for_model(fitted: Fitted, model: size_law.Model) -> Advice:
     """The law's size, or less if the text cannot teach so many entries."""
-    wanted = STEP * max(round(model.entries / STEP), 3)  # three steps hold the bytes
+    floor = min(size_law.FEWEST_ENTRIES, model.parameters / 2 / model.width)
+    wanted = STEP * round(max(model.entries, floor) / STEP)
     run = fitted.again(fitted.training, min(4 * wanted, bpe.MAX_MERGES))
     high = _teachable(run, 2 * wanted)
     size = min(wanted, high)
@@ -142,7 +144,7 @@ def _for_model(fitted: Fitted, model: size_law.Model) -> Advice:
     table["embeddings"] = table["size"] * model.width / table["size"].map(model.resized)
     table["extra_loss"] = table["size"].map(model.loss) - model.loss(model.entries)
     reason = (
-        f"By the law of Tao and others (2024), about {wanted:,} entries suit a model of "
+        f"By the law of Tao and others (2024), about {STEP * round(model.entries / STEP):,} entries suit a model of "
         f"{short(model.parameters)} parameters. This assumes that it trains on "
         f"{short(model.tokens)} tokens (change that with {option('tokens')}), that it is about "
         f"{model.width:,.0f} wide, and that its embeddings are tied and counted once."
@@ -154,6 +156,8 @@ def _for_model(fitted: Fitted, model: size_law.Model) -> Advice:
             f" That is an extrapolation: the law was fitted to models of {short(smallest)} to "
             f"{short(largest)} parameters, with up to about {longest} tokens per parameter."
         )
+    if floor > model.entries:
+        reason += f" They tried no vocabulary that small, so it is safer to aim for {wanted:,}."
     available = run.counts(size=size).sum() + tokens[size]
     if model.tokens > MOST_PASSES * available:
         reason += (

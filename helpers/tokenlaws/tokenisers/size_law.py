@@ -31,6 +31,9 @@ TOKENS_PER_PARAMETER = 24
 FITTED_PARAMETERS, FITTED_TOKENS_PER_PARAMETER = (35e6, 1.3e9), 50
 """The range of the models that the law was fitted to, and about their longest training."""
 
+FEWEST_ENTRIES = 4096
+"""The smallest vocabulary that they tried. Below it, the law is far too low for our own model."""
+
 # The width of a whole model of each size. Below their smallest it shrinks as the cube root.
 _SIZES = (5e4, 50e6, 110e6, 176e6, 335e6, 682e6, 1.2e9, 3e9, 7e9, 13e9, 70e9, 300e9)
 _WIDTHS = (51, 512, 768, 768, 1024, 1536, 2048, 3200, 4096, 5120, 8192, 16384)
