@@ -133,7 +133,8 @@ def _for_text(fitted: Fitted) -> Advice:
 def _for_model(fitted: Fitted, model: size_law.Model) -> Advice:
     """The law's size, or less if the text cannot teach so many entries."""
     floor = min(size_law.FEWEST_ENTRIES, model.parameters / 2 / model.width)
-    wanted = STEP * round(max(model.entries, floor) / STEP)
+    by_law = STEP * max(round(model.entries / STEP), 1)
+    wanted = max(by_law, STEP * round(floor / STEP))
     run = fitted.again(fitted.training, min(4 * wanted, bpe.MAX_MERGES))
     high = _teachable(run, 2 * wanted)
     size = min(wanted, high)
@@ -144,7 +145,7 @@ def _for_model(fitted: Fitted, model: size_law.Model) -> Advice:
     table["embeddings"] = table["size"] * model.width / table["size"].map(model.resized)
     table["extra_loss"] = table["size"].map(model.loss) - model.loss(model.entries)
     reason = (
-        f"By the law of Tao and others (2024), about {STEP * round(model.entries / STEP):,} entries suit a model of "
+        f"By the law of Tao and others (2024), about {by_law:,} entries suit a model of "
         f"{short(model.parameters)} parameters. This assumes that it trains on "
         f"{short(model.tokens)} tokens (change that with {option('tokens')}), that it is about "
         f"{model.width:,.0f} wide, and that its embeddings are tied and counted once."
@@ -156,7 +157,7 @@ def _for_model(fitted: Fitted, model: size_law.Model) -> Advice:
             f" That is an extrapolation: the law was fitted to models of {short(smallest)} to "
             f"{short(largest)} parameters, with up to about {longest} tokens per parameter."
         )
-    if floor > model.entries:
+    if wanted > by_law:
         reason += f" They tried no vocabulary that small, so it is safer to aim for {wanted:,}."
     available = run.counts(size=size).sum() + tokens[size]
     if model.tokens > MOST_PASSES * available:

@@ -28,6 +28,7 @@ def _excess(curves: pd.DataFrame, by: str | None) -> dict[str, Axes]:
         ax.set(title=rule.capitalize(), xlabel="Vocabulary (entries)")
         ax.set_ylabel("Loss above the best size's (%)")
         ax.set_xticks(sizes, map(EngFormatter(sep="").format_data, sizes))
+        ax.minorticks_off()
         ax.margins(0.09)
         ax.label_outer()
     return panels
