@@ -53,6 +53,9 @@ def test_a_prompt_may_have_opened_the_block():
         "Write `<br>` or\n```html\n<p>https://example.org &amp;</p>\n```",
         'const url = "https://example.org";\nreturn <div>{a &amp; b}</div>;\n',
         inspect.getsource(urllib.parse.urlsplit),
+        "# Copyright Al\n# See https://example.org/licence for the terms.\n",
+        '"""Reads a page.\n\nSee https://example.org for more\non <b>this</b>.\n"""\nimport os\n',
+        'function(a){return "<br>"+a}',
         "  Awww. So sweet. ",
     ],
 )

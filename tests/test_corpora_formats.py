@@ -191,7 +191,7 @@ def test_groups(tmp_path, name):
     }[name](path)
     east, west = corpora.groups(path, "site")
     assert (east.name, east, west.name, west) == ("east", ["b"], "west", ["a", "d"])
-    assert east.notes == ["Left out 1 row with no value for 'site'."]
+    assert east.notes == ["In the whole table, left out 1 row with no value for 'site'."]
     with pytest.raises(InputError, match="'place'"):
         corpora.groups(path, "place")
 
@@ -239,7 +239,8 @@ def test_spectra(write):
         ("a 5\nb 4\nc 1.234\n", "line 3"),
         ("a 5\nb 4\nc -1\n", "line 3"),
         ("word count\nof the 5\nin a 4\n", "line 2"),
-        ("word count\na 0.5\n", "whole count"),
+        ("word count\na 0.5\n", "line 2"),
+        ("word,count\na,n/a\nb,4\nc,3\n", "line 2"),
         ("Just some prose.\n", "whole count"),
         ("m Vm\n1 999999999999\n", "more than"),
         ("\n", "empty"),

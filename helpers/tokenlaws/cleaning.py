@@ -62,6 +62,12 @@ _LINK = re.compile(
     r"[^\s<>\"\u2018-\u201d\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]+(?<![.,;:!?)\]'])>?"
 )
 _CODE_SPAN = re.compile(r"(```.*?```|`[^`'\n]+`)", re.DOTALL)
+_SURELY_CODE = re.compile(
+    r"\A(?:#!/|/\*|//[ /]|\"\"\"|<\?php|(?:#\s*)+(?:Copyright|SPDX|-\*-|coding[:=]))"
+    r"|^[ \t]*(?:def \w+\(|from [\w.]+ import |import [\w.]+;?$|#include [<\"]|['\"]use strict)"
+    r"|\bfunction ?\w*\([\w, ]*\) ?\{|\w\(\{|=> ?\{|^(?:var|const|let|export) [\w {}]+=",
+    re.MULTILINE,
+)
 _CODE_LINE = re.compile(
     r"[{}(\[]$|[)\]\w'\"];$|\):$|^\s*[\w.\[\]]+ ?[-+:]?= ?\S|^\s*[\w.]+\(.*\)$"
     r"|^\s*(?:import|from \S+ import|def|return|#include|const|package) ",
@@ -136,13 +142,14 @@ def strip_html(text: str) -> str:
 
 
 def is_code(text: str) -> bool:
-    """Whether a text is source code, judged by how many of its first lines look like statements.
+    """Whether a text is source code, judged by its first 20,000 characters.
 
     Args:
         text: A document or the start of a file.
 
     Returns:
-        True if at least two lines, and a fifth of all, do. A web page is not source code.
+        True if it has a line that only code has, such as an import, or if a fifth of its lines
+        look like statements. A web page is not source code.
 
     Example:
         >>> from tokenlaws import cleaning
@@ -150,8 +157,12 @@ def is_code(text: str) -> bool:
         True
     """
     start = text[:20_000].lstrip()
-    if "\n" not in start or start.startswith("<") and not start.startswith("<?php"):
+    if start.startswith("<") and not start.startswith("<?php"):
         return False
+    if "\n" not in start:  # perhaps minified
+        return any(mark in start for mark in ("){", "({", "=>{"))
+    if _SURELY_CODE.search(start):
+        return True
     lines = [line[:200] for line in start.splitlines() if line.strip()]
     statements = sum(1 for line in lines if _CODE_LINE.search(line))
     return statements >= max(2, len(lines) / 5)

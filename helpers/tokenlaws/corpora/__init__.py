@@ -101,12 +101,13 @@ def load(
     job = _job(reading, limit)
     opened = open_source(source, job)
     rows, size = _take(opened, job, limit, seed)
-    return _corpus([doc for doc, _ in rows], opened.name, f"{opened.origin}; {size}", job)
+    docs = [doc for doc, _ in rows]
+    return _corpus(docs, opened.name, f"{opened.origin}; {size}", job.notes, job)
 
 
-def _corpus(docs: list[str], name: str, size: str, job: Job) -> Corpus:
+def _corpus(docs: list[str], name: str, size: str, notes: list[str], job: Job) -> Corpus:
     origin = f"{size} documents"
-    return Corpus(docs, name, f"{name} ({origin})", job.notes, job.column, origin)
+    return Corpus(docs, name, f"{name} ({origin})", [*notes], job.column, origin)
 
 
 def _take(source: Source, job: Job, limit: int | None, seed: int | None) -> tuple[list[Row], str]:
@@ -187,12 +188,13 @@ def groups(
     column = job.by_name or str(by).strip()
     if column.isdigit():
         column = f"column {by}:"
+    notes = [note.replace("Left out", "In the whole table, left out") for note in job.notes]
     corpora = []
     # Padding with zeros puts whole numbers in their numerical order.
     for label in sorted(by_label, key=lambda label: label.zfill(20) if label.isdigit() else label):
         name = label if any(map(str.isalpha, label)) else f"{column} {label}"
         origin = f"{opened.name}, {opened.origin}, {size} rows; {len(by_label[label]):,}"
-        corpora.append(_corpus(by_label[label], name, origin, job))
+        corpora.append(_corpus(by_label[label], name, origin, notes, job))
     return corpora
 
 

@@ -59,7 +59,7 @@ def _rows(path: Path, job: Job) -> Iterable[list[str]]:
 
 
 def _layout(
-    names: list[str], body: list[list[str]], job: Job, spectrum: bool | None
+    names: list[str], body: list[list[str]], wanted: tuple[str, ...], spectrum: bool | None
 ) -> tuple[int, int | None, int | None]:
     """The columns of counts, of words and of class sizes. Either of the last two is None."""
 
@@ -75,15 +75,13 @@ def _layout(
     wordy = [place for place, cells in columns.items() if not all(map(_NUMBER.fullmatch, cells))]
     if names[:1] == [""] and len(numeric) > 1 and numeric[0] == 0:  # numbered rows
         numeric = numeric[1:]
-    wanted = job.reading.column
-    counts = named(*_COUNTS) if wanted is None else named(str(wanted).casefold())
-    words, sizes = named(*_WORDS), named(*_CLASS_SIZES)
+    counts, words, sizes = named(*wanted), named(*_WORDS), named(*_CLASS_SIZES)
     if counts is not None and sizes is not None and words is None and spectrum is not False:
         return counts, None, sizes
     if spectrum and len(numeric) == 2:
         return numeric[0], None, numeric[1]
     if counts is None:
-        candidates = [place for place in numeric if wanted is None or str(place + 1) == str(wanted)]
+        candidates = [place for place in numeric if wanted in (_COUNTS, (str(place + 1),))]
         counts = candidates[0] if len(candidates) == 1 else None
     if counts is None or spectrum:
         raise InputError(
@@ -100,36 +98,43 @@ def read(path: Path, job: Job, spectrum: bool | None) -> pd.Series:
     """Counts, largest first: by word if the file has words."""
     rows = (list(map(str.strip, row)) for row in _rows(path, job))
     head = list(islice(rows, _JUDGED_ROWS))
-    # The data begin at the first whole number, and the header is the last row above them.
-    has_number = [any(_whole(cell) is not None for cell in row) for row in head]
-    if not any(has_number):
+    wanted = _COUNTS if job.reading.column is None else (str(job.reading.column).casefold(),)
+    # The header names a column of counts, or else is the last row above the first whole number.
+    titles = -1
+    names: list[str] = []
+    for start, first in enumerate(head):  # noqa: B007
+        if any(first):
+            if set(names) & set(wanted) or any(_whole(cell) is not None for cell in first):
+                break
+            titles, names = titles + 1, [cell.casefold() for cell in first]
+    else:
         raise InputError("it is empty, or none of its first lines has a whole count.")
-    start = has_number.index(True)
-    *titles, header = list(filter(any, head[:start])) or [[]]
-    names, first = [name.casefold() for name in header], head[start]
     # R leaves out the cell above its row names. In "of the 12", the extra cell is a second word.
     if names and len(first) == len(names) + 1 and any(map(_whole, first[:2])):
         names = ["", *names]
-    counts, words, sizes = _layout(names, list(filter(any, head[start:])), job, spectrum)
-    width = len(names) if set(names) & set(_COUNTS) else len(first)
+    counts, words, sizes = _layout(names, list(filter(any, head[start:])), wanted, spectrum)
+    width = len(names) if set(names) & set(wanted) else len(first)
 
     values, spellings, repeats = [], [], []
     for line, row in enumerate(chain(head[start:], rows), start + 1):
         if not any(row):
             continue
-        row += [""] * width
-        values.append(_whole(row[counts]))
-        repeats.append(1 if sizes is None else _whole(row[sizes]))
-        spellings.append("" if words is None else job.composed(row[words]))
-        if values[-1] is None or repeats[-1] is None or any(row[width:]):
+        if len(row) < width:
+            row += [""] * width
+        count = _whole(row[counts])
+        types = 1 if sizes is None else _whole(row[sizes])
+        if count is None or types is None or any(row[width:]):
             raise InputError(
                 f"line {line} ({' '.join(row).strip()[:40]!r}) does not have a whole count where "
                 "the others do. Correct or remove it."
             )
-    if np.sum(repeats) > MAX_TYPES:
+        values.append(count)
+        repeats.append(types)
+        spellings.append("" if words is None else job.composed(row[words]))
+    if sum(repeats) > MAX_TYPES:
         raise InputError(f"it has more than {MAX_TYPES:,} types.")
     job.note(f"It was read as a frequency {'list' if sizes is None else 'spectrum'}.")
-    job.note("Left out (n) line(s) above the header.", len(titles))
+    job.note("Left out (n) line(s) above the header.", max(titles, 0))
     table = pd.Series(values, pd.Index(spellings, name="word"), np.int64, name="count")
     if any(spellings):
         if len(table) > 2 and _TOTAL.fullmatch(spellings[-1]) and 2 * values[-1] == table.sum():

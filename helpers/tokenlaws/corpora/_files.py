@@ -30,7 +30,12 @@ _SOURCE_CODE = (
 )
 ENDINGS = {
     **{kind: kind for kind in ("txt", "md", "csv", "tsv", "xlsx", "json", "jsonl", "parquet")},
-    **{"arrow": "arrow", "ndjson": "jsonl", "markdown": "md", "nbib": "txt", "ris": "txt"},
+    **{
+        "arrow": "arrow",
+        "ndjson": "jsonl",
+        "markdown": "md",
+    },
+    **dict.fromkeys(("srt", "vtt", "nbib", "ris"), "txt"),
     **dict.fromkeys(_SOURCE_CODE.split(), "code"),
 }
 # fsspec opens .zst with the default window, and so refuses what `zstd --long` wrote.
