@@ -379,11 +379,17 @@ def test_a_model_that_takes_only_temperature_1(server):
         run(server, decoding=Decoding(0.6))
 
 
-def test_a_server_that_truncates_by_default_is_told_not_to(server):
-    server.answer = marked(timings={"predicted_n": 32})  # as llama.cpp does
+def test_llama_cpp_is_told_not_to_truncate(server):
+    server.answer = marked(timings={"predicted_n": 32})
     sent = run(server, decoding=Decoding(top_p=0.9)).settings["sent"]
     for fields in (sent, server.seen[-1][2]):
         assert [fields[name] for name in ("top_k", "top_p", "min_p")] == [0, 0.9, 0]
+
+
+def test_vllm_is_told_not_to_truncate(server):
+    server.answer = lambda body: {"choices": [obedient(body)["choices"][0] | {"stop_reason": None}]}
+    run(server)
+    assert [server.seen[-1][2][name] for name in ("top_k", "top_p")] == [-1, 1]
 
 
 def test_settings_that_ollama_would_ignore(server):

@@ -134,7 +134,7 @@ class Client:
         elif re.search(r"(?i)^status 40[13]|api.?key|authoriz", reply.error):
             advice = (
                 "Put this server's key in an environment variable, and name that variable, as in "
-                f"{option('api_key_env', 'MY_KEY')}. OPENAI_API_KEY goes unasked only to OpenAI."
+                f"{option('api_key_env', 'MY_KEY')}. By default, only OpenAI is sent a key."
             )
         else:
             advice = (

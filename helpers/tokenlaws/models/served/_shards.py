@@ -37,7 +37,7 @@ def store(
     rows = [_row(settings, number, prompts[number], reply) for number, reply in enumerate(replies)]
     for stop, fate in _NO_REPLY.items():
         named = [
-            f"{row['document']} ({row['prompt']!r}) {row['error']}".strip()
+            f"{row['document']} ({row['prompt'][:60]!r}) {row['error']}".strip()
             for row in rows
             if row["stop"] == stop
         ]
