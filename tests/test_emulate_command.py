@@ -1,14 +1,19 @@
 """``tokenlaws emulate`` and ``report --reference``, on a writer whose temperature is known."""
 
 import re
+import shlex
+import shutil
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
 import servers
 import tiny
-from servers import asked, completion, obedient, people, write
+from servers import asked, completion, obedient, people, rejection, write
 
 from tokenlaws import InputError, cli, report
+from tokenlaws.models.served import Journal, _client
 from tokenlaws.report import _replies
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:The pairs ran out")]
@@ -18,6 +23,7 @@ ASK = ["--instruction", "Go on: {opening}"]
 @pytest.fixture
 def server(cache, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(_client, "WAITS", [0])
     pd.DataFrame({"id": range(150), "body": people(150)}).to_csv("human.csv", index=False)
     with servers.serve() as running:
         running.flags = ["emulate", "human.csv", "--model", "m", "--server", running.url]
@@ -100,21 +106,115 @@ def test_a_model_that_refuses_everything_still_gets_a_page(server, tmp_path, cap
         (["--api-key-env", "NOT_SET_ANYWHERE"], "--api-key-env takes the variable's name"),
         (["--instruction", "Write"], "as in --instruction 'Write a text"),
         (["--rule", "word"], "Did you mean 'words'"),
-        (["-o", "human.csv"], "--output human.csv needs a folder"),
-        (["-o", "mine"], "which this command did not write"),
+        (["-o", "human.csv"], "human.csv is not a folder"),
+        (["-o", "mine"], "report.html exists.*--force"),
+        (["--export", "mine"], "methods.txt exists.*--force"),
+        (["--model", "claude-haiku-4-5", "--temperature", 1.2], "above 1 as 1"),
     ],
 )
 def test_mistakes_cost_no_request(server, tmp_path, capsys, flags, message):
     (tmp_path / "mine").mkdir()
-    (tmp_path / "mine/report.html").write_text("mine")
+    for name in ("report.html", "methods.txt"):
+        (tmp_path / "mine" / name).write_text("mine")
     status, _, notes = command(capsys, *server.flags, "-o", "out", *flags)
-    assert status == 1 and message in notes.splitlines()[-1]
+    assert status == 1 and re.search(message, notes.splitlines()[-1])
     assert server.seen == [] and not (tmp_path / "out").exists()
 
 
-def test_the_advice_for_a_server_that_does_not_sample_can_be_pasted(server, capsys):
-    import shlex
+SMALL = ["--temperature", 1, "--limit", 30, "-o", "out"]
 
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_another_experiment_is_replaced_only_by_force(server, tmp_path, capsys):
+    assert command(capsys, *server.flags, *SMALL)[0] == 0
+    before, server.seen = contents(tmp_path / "out"), []
+    (tmp_path / "other.txt").write_text("\n".join(people(30, seed=1)))
+    other_corpus = ["emulate", "other.txt", *server.flags[2:]]
+    for flags in ([*server.flags, "--model", "another"], other_corpus):
+        status, _, notes = command(capsys, *flags, *SMALL)
+        assert status == 1 and "comes from another" in notes and "--force" in notes
+    assert server.seen == [] and contents(tmp_path / "out") == before
+    assert command(capsys, *server.flags, *SMALL, "--limit", 35)[0] == 0
+    assert len(server.seen) == 5
+    assert command(capsys, *other_corpus, *SMALL, "--force")[0] == 0
+    assert set(pd.read_parquet("out/human.parquet").text) == set(people(30, seed=1))
+
+
+def test_a_run_that_fails_leaves_the_earlier_one_whole(server, tmp_path, capsys, monkeypatch):
+    assert command(capsys, *server.flags, *SMALL)[0] == 0
+    before = contents(tmp_path / "out")
+    server.answer = lambda _: rejection(402, "No credit")
+    assert command(capsys, *server.flags, *SMALL, "--temperature", 0.5)[0] == 1
+    assert contents(tmp_path / "out") == before
+
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    server.answer = obedient
+    monkeypatch.setattr("tokenlaws.likeness.closest", interrupt)
+    assert command(capsys, *server.flags, *SMALL, "--temperature", 0.5)[0] == 130
+    assert contents(tmp_path / "out") == before
+
+
+def test_a_page_without_samples_can_be_passed_on(server, tmp_path, capsys):
+    (source := tmp_path / "human.csv").chmod(0o600)
+    rejected = " ".join(people(1)[0].split()[:5])
+    server.answer = lambda b: rejection(400, asked(b)) if rejected in asked(b) else obedient(b)
+    flags = ["emulate", source, *server.flags[2:], *ASK, "--extra-body", '{"user": "hush-hush"}']
+    flags += ["--temperature", 1, "--limit", 150, "-o", tmp_path / "out", "--no-samples"]
+    status, _, notes = command(capsys, *flags)
+    assert status == 0 and rejected in notes
+    page = (tmp_path / "out/report.html").read_text()
+    for private in (tmp_path.name, "127.0.0.1", "hush-hush", rejected):
+        assert private not in page
+    assert not any(path.stat().st_mode & 0o077 for path in (tmp_path / "out").glob("[!.]*"))
+
+
+def test_the_page_states_only_what_was_sent(server, tmp_path, capsys):
+    def ollama_without_seeds(body):
+        if "seed" in body:
+            return rejection(400, "Unknown name seed")
+        return obedient(body) | {"system_fingerprint": "fp_ollama"}
+
+    server.answer = ollama_without_seeds
+    flags = [*ASK, "--extra-body", '{"top_p": 0.83}', "--export", "tables"]
+    assert command(capsys, *server.flags, *SMALL, *flags)[0] == 0
+    assert "top-k, which is 40" in (tmp_path / "out/report.html").read_text()
+    methods = (tmp_path / "tables/methods.txt").read_text()
+    assert re.search("top.p 0.83", methods) and not re.search("top.k 0|min.p", methods)
+
+
+def test_the_default_temperatures_end_where_the_model_does(server, capsys):
+    command(capsys, *server.flags, "--model", "claude-haiku-4-5", "--limit", 30, "-o", "out")
+    assert {body["temperature"] for _, _, body in server.seen} == {0, 0.6, 0.8, 1}
+
+
+def test_cleaning_the_text_does_not_pay_again_for_replies_of_format_1(
+    server, tmp_path, capsys, root
+):
+    """The release 7f457a5 wrote the file, for these documents with their HTML."""
+    shutil.copy(root / "tests/formats/replies-1.jsonl", Journal(server.url, "m").path)
+    (tmp_path / "html.txt").write_text("\n".join(f"{doc}<br />The end." for doc in people(20)))
+    flags = ["emulate", "html.txt", *server.flags[2:], *ASK, "--temperature", 0.8]
+    for folder, more, has_html in (("clean", [], False), ("given", ["--as-given"], True)):
+        status, _, notes = command(capsys, *flags, "-o", folder, *more)
+        assert status == 0 and server.seen == [], notes
+        assert set(pd.read_parquet(f"{folder}/human.parquet").text.str.contains("<br")) == {has_html}
+
+
+def test_a_served_model_needs_neither_torch_nor_transformers(server):
+    program = (
+        "import sys; sys.modules.update(torch=None, transformers=None); "
+        "from tokenlaws import cli; sys.exit(cli.main())"
+    )
+    flags = map(str, [*server.flags, *SMALL])
+    subprocess.run([sys.executable, "-c", program, *flags], check=True)
+
+
+def test_the_advice_for_a_server_that_does_not_sample_can_be_pasted(server, capsys):
     server.answer = lambda b: obedient(b if "generation_config" in b else b | {"temperature": 0})
     flags = [*server.flags, "--temperature", 1, "--limit", 30, "-o", "out"]
     advice = command(capsys, *flags)[2].rpartition("give ")[2].rstrip(".\n")
@@ -130,6 +230,7 @@ def test_a_local_model(cache, tmp_path, capsys, speeches):
     assert len(said.splitlines()) == 2
     page = (tmp_path / "out/report.html").read_text()
     assert "Does <bdi>tiny</bdi> write" in page and "defaults may apply" not in page
+    assert "bare opening words" in page
 
 
 def test_text_that_someone_already_has(tmp_path, capsys, monkeypatch):
