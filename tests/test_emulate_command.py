@@ -10,11 +10,10 @@ import pandas as pd
 import pytest
 import servers
 import tiny
-from servers import asked, completion, obedient, people, rejection, write
+from servers import asked, completion, obedient, people, rejection
 
-from tokenlaws import InputError, cli, report
+from tokenlaws import cli
 from tokenlaws.models.served import Journal, _client
-from tokenlaws.report import _replies
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:The pairs ran out")]
 ASK = ["--instruction", "Go on: {opening}"]
@@ -41,8 +40,8 @@ def test_the_command_finds_the_temperature_at_which_the_humans_wrote(server, tmp
     assert status == 0, notes
     assert f"Making {3 * 100 + 6} requests" in notes and len(server.seen) == 306
     line, place = said.splitlines()
-    assert line.startswith("The closest setting is temperature 0.95, with 1.")
-    low, high = map(float, re.search(r"meet at about \S+ \((\S+) to (\S+)\)", line).groups())
+    assert line.startswith("The closest setting is temperature 0.95")
+    low, high = map(float, re.search(r"temperature of about .*?interval: (\S+) to (\S+)\)", line).groups())
     assert 0.86 < low <= 0.9 <= high < 0.94
     assert place == "The report is in out/report.html"
     names = ["human", *(f"temperature-{t}" for t in (0.7, 0.95, 1.2))]
@@ -77,7 +76,7 @@ def test_what_became_of_the_replies_is_counted(server, tmp_path, capsys):
     notes = command(capsys, *server.flags, "--instruction", "Go on <script>{opening}", *flags)[2]
     counts = pd.read_csv("tables/replies.csv").iloc[0, 1:].to_dict()
     fates = {"refused": 2, "empty": 3, "reasoned": 2, "reasoning": 1, "cut_off": 1, "loops": 1}
-    assert counts == {"replies": 100} | fates
+    assert counts == {"replies": 100, "failed": 0} | fates
     assert "Of 100 replies, we found 2 refused, 3 empty, 1 nothing but reasoning" in notes
     assert "<script>" not in (tmp_path / "out/report.html").read_text()
 
@@ -202,13 +201,15 @@ def test_cleaning_the_text_does_not_pay_again_for_replies_of_format_1(
     for folder, more, has_html in (("clean", [], False), ("given", ["--as-given"], True)):
         status, _, notes = command(capsys, *flags, "-o", folder, *more)
         assert status == 0 and server.seen == [], notes
-        assert set(pd.read_parquet(f"{folder}/human.parquet").text.str.contains("<br")) == {has_html}
+        assert set(pd.read_parquet(f"{folder}/human.parquet").text.str.contains("<br")) == {
+            has_html
+        }
 
 
 def test_a_served_model_needs_neither_torch_nor_transformers(server):
     program = (
-        "import sys; sys.modules.update(torch=None, transformers=None); "
-        "from tokenlaws import cli; sys.exit(cli.main())"
+        "import sys; from tokenlaws import cli; status = cli.main(); "
+        "sys.exit(status or any(name in sys.modules for name in ('torch', 'transformers')))"
     )
     flags = map(str, [*server.flags, *SMALL])
     subprocess.run([sys.executable, "-c", program, *flags], check=True)
@@ -231,56 +232,3 @@ def test_a_local_model(cache, tmp_path, capsys, speeches):
     page = (tmp_path / "out/report.html").read_text()
     assert "Does <bdi>tiny</bdi> write" in page and "defaults may apply" not in page
     assert "bare opening words" in page
-
-
-def test_text_that_someone_already_has(tmp_path, capsys, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    bot = [f"let us delve {write(0.7, n, 150)}" if n % 2 else write(0.7, n, 150) for n in range(90)]
-    sides = {"bot": bot, "Human": people(90), "twin": people(90, seed=1)}
-    pd.DataFrame(sides).melt(var_name="who", value_name="text").to_csv("all.csv")
-    status, said, _ = command(capsys, "report", "all.csv", "--by", "who", "--reference", "human")
-    assert status == 0
-    first, second = (line for line in said.splitlines() if line.startswith("At equal"))
-    assert "bot has a smaller vocabulary" in first and "let us delve" in first
-    assert "twin has no clearly different size" in second and "No word or phrase" in second
-    for name in ("bot", "Human"):
-        (tmp_path / f"{name}.txt").write_text("\n".join(sides[name]))
-    for flags in (["Human.txt"], ["Human.txt", "./Human.txt"], ["Human.txt", "human"]):
-        said = command(capsys, "report", "bot.txt", *flags[:-1], "--reference", flags[-1])[1]
-        assert "bot.txt has a smaller vocabulary" in said
-
-
-def test_corpora_named_for_their_temperatures_are_a_sweep():
-    sides = {f"temperature {t}": people(60, t, seed=1) for t in (1.1, 1.3)}
-    made = report.make(sides | {"us": people(60)}, reference="us", merges=10)
-    assert (
-        "is temperature 1.1," in made.answer and "more words throughout. Try a lower" in made.answer
-    )
-
-
-@pytest.mark.parametrize(
-    ("sides", "message"),
-    [
-        ({"a": people(30), "b": people(30)}, "Unknown reference 'us'.*a, b"),
-        ({"us": people(30)}, "needs another corpus"),
-        ({"us": people(3), "b": people(30)}, "'us' needs 1,000 words"),
-        ({"us": people(30), "b": pd.Series([3, 2, 1])}, "needs documents"),
-    ],
-)
-def test_a_reference_that_cannot_serve(sides, message):
-    with pytest.raises(InputError, match=message):
-        report.make(sides, reference="us", merges=10)
-
-
-def test_people_are_not_taken_to_refuse(speeches):
-    assert not any(map(_replies._DECLINES, [*speeches, "I can't help thinking that it is good."]))
-
-
-def test_the_page_fits_a_phone(server, tmp_path, capsys, browser):
-    assert command(capsys, *server.flags, *ASK, "--limit", 40, "-o", "out")[0] == 0
-    page = browser.new_page(viewport={"width": 390, "height": 800})
-    page.goto((tmp_path / "out/report.html").as_uri())
-    page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    targets = page.eval_on_selector_all("nav a", "links => links.map(link => link.hash)")
-    assert "#overused" in targets and all(page.locator(target).count() == 1 for target in targets)

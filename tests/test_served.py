@@ -69,8 +69,6 @@ def test_a_chat_is_sent_what_is_stored_and_counted_first(server, capsys):
     assert list(map(json.loads, rows.request)) == [sent[f"Go on: {prompt(d)}"] for d in DOCS]
     first = json.loads(rows.request[0])
     assert [first[k] for k in ("temperature", "top_k", "top_p", "min_p")] == [0.7, 40, 0.9, 0]
-    sent_too = {"top_k": 40, "top_p": 0.9, "min_p": 0, "seed": 0, "max_tokens": 1024}
-    assert written.settings["sent"] == sent_too
     assert first["max_tokens"] == rows.budget[0] == 112  # 299 bytes, at three a token
     assert len({body["seed"] for body in sent.values()}) == 12
     assert list(written)[0] == " " + servers.write(0.7, first["seed"])
@@ -208,7 +206,7 @@ def test_replies_of_format_1_are_not_paid_for_again(server, root):
         assert [asked(body).split()[2] for _, _, body in server.seen] == kinds[4:]
     assert written.table().stop.tolist()[1:] == ["budget", "refusal", *["end_of_text"] * 4]
     # The experiment goes on as it began, so that old and new replies are alike.
-    assert {body["top_p"] for _, _, body in server.seen} == {written.settings["sent"]["top_p"]}
+    assert {body["top_p"] for _, _, body in server.seen} == {1}
     assert server.seen[-1][2]["max_tokens"] == 1024
     path.write_text('{"format": 3}')
     with pytest.raises(InputError, match="newer tokenlaws"):
@@ -366,7 +364,7 @@ def test_a_default_request_suits_a_strict_server(server, refused, message):
     server.answer = lambda body: rejection(400, message) if refused in body else obedient(body)
     written = run(server)
     assert all(written) and set(written.table().budget) <= {96, 112}
-    assert refused not in written.settings["sent"]
+    assert refused not in json.loads(written.table().request[0])
     server.seen = []
     assert list(run(server)) == list(written) and server.seen == []
 
@@ -381,9 +379,8 @@ def test_a_model_that_takes_only_temperature_1(server):
 
 def test_llama_cpp_is_told_not_to_truncate(server):
     server.answer = marked(timings={"predicted_n": 32})
-    sent = run(server, decoding=Decoding(top_p=0.9)).settings["sent"]
-    for fields in (sent, server.seen[-1][2]):
-        assert [fields[name] for name in ("top_k", "top_p", "min_p")] == [0, 0.9, 0]
+    run(server, decoding=Decoding(top_p=0.9))
+    assert [server.seen[-1][2][name] for name in ("top_k", "top_p", "min_p")] == [0, 0.9, 0]
 
 
 def test_vllm_is_told_not_to_truncate(server):
@@ -400,7 +397,7 @@ def test_settings_that_ollama_would_ignore(server):
         run(server, decoding=Decoding(top_k=10))
     assert len(server.seen) == 1 + CHECKS
     with pytest.warns(UserWarning, match="top-k, which is 40"):
-        assert "top_k" not in run(server).settings["sent"]
+        run(server)
     server.answer = marked(system_fingerprint="fp_ollama", usage={"prompt_tokens": 5})
     with pytest.warns(UserWarning, match="top-k, which is 40"):
         run(server, instruction=None)  # a base model has no template

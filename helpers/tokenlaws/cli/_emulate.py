@@ -150,9 +150,9 @@ def _emulate(flags: argparse.Namespace) -> None:
             page,
             reference=arms.HUMAN,
             command=_reading.typed("emulate", shown),
-            **_some(given, "export", "samples", "rule", "seed", "force"),
+            **_some(given, "export", "samples", "rule", "seed", "force", "clean"),
         )
     if removed:
         _reading.note(f"Removed the files of {removed} other temperatures from {flags.output}")
-    _reading.note(*made.summary[: made.summary.index(made.answer)])
+    _reading.note(*made.doubts)
     print(_reading.line(made.answer), _reading.line(f"The report is in {page}"), sep="\n")

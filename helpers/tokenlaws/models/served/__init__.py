@@ -11,13 +11,12 @@ from tokenlaws.models._emulation import Emulation
 from tokenlaws.models.served import _check, _replies, _shards
 from tokenlaws.models.served._client import Client
 from tokenlaws.models.served._journal import Journal
-from tokenlaws.models.served._requests import Prompt, Settings
+from tokenlaws.models.served._requests import Settings, truncation
 from tokenlaws.support.errors import InputError, check_integer
 
 __all__ = ["Journal", "Settings", "emulate", "highest_temperature"]
 
 CONCURRENCY = 8
-_SHOWN = ("top_k", "top_p", "min_p", "seed", "max_tokens", "max_completion_tokens")
 
 
 def highest_temperature(model: str) -> float:
@@ -63,13 +62,10 @@ def emulate(
         collector = _replies.Collector(settings, client, journal, check)
         written = []
         for decoding in decodings:
-            example = Prompt("", "", (), settings.seed)
-            request = settings.request(example, decoding, check.form, settings.max_tokens)
             about = asdict(settings) | {
                 "decoding": asdict(decoding),
-                "sent": {name: request[name] for name in _SHOWN if name in request},
                 "sampling": check.sampling,
-                "warnings": check.warnings(request),
+                "warnings": check.warnings({**truncation(decoding), **settings.extra_body}),
             }
             replies = collector.collect(prompts, decoding)
             written.append(_shards.store(settings, about, prompts, replies))

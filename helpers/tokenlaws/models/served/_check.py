@@ -44,11 +44,11 @@ class Check:
     ollama: bool = False
     one_fingerprint: bool = False
 
-    def warnings(self, request: Json) -> list[str]:
-        """What a reader should be told. Raises if the server would ignore a field of a request."""
+    def warnings(self, fields: Json) -> list[str]:
+        """What a reader should be told. Raises if the server would ignore one of ``fields``."""
         if not self.ollama:
             return []
-        if "top_k" in request or "min_p" in request:
+        if fields.get("top_k") is not None or fields.get("min_p"):
             raise InputError("Ollama would ignore top-k and min-p. Set them in its Modelfile.")
         return [
             "Ollama applies the model's own top-k, which is 40 unless its Modelfile says "
