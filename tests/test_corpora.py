@@ -108,7 +108,7 @@ def test_another_encoding_is_a_parameter(tmp_path, encoding):
         ("a.xlsx", "text", "damaged"),
         ("a.csv", "id,text\n1,one, two\n", "line 2.*3 cells for 2"),
         ("a.csv", 'id,text\n1,"open\n2,more, and more\n', "line 2.*never closed"),
-        ("a.csv", "\n", "empty"),
+        ("a.csv", "\n" * 40 + "text\na", "no header"),
         ("a.jsonl", '{"text": "a"}\n{"text": 7}', "record 2 holds int"),
         ("a.jsonl", '{"text": "a"}\n{"body": "b"}', "record 2"),
         ("a.jsonl", '{"text": "a"', "line 1 is not JSON"),
@@ -420,6 +420,21 @@ def test_a_table_without_text_is_refused(tmp_path, content):
     (tmp_path / "a.csv").write_text(content)
     with pytest.raises(InputError, match="No text was found in a.csv"):
         corpora.load(tmp_path / "a.csv")
+
+
+def test_an_empty_file_does_not_spoil_a_folder(tmp_path):
+    for kind, content in (("csv", "text\nOne"), ("json", '["One"]')):
+        (tmp_path / f"a.{kind}").write_text("")
+        (tmp_path / f"b.{kind}").write_text(content)
+        assert corpora.load(tmp_path, format=kind) == ["One"]
+
+
+def test_a_list_of_strings_has_no_columns(tmp_path):
+    (path := tmp_path / "a.json").write_text('["One", "Two"]')
+    with pytest.raises(InputError, match="no column 'body'"):
+        corpora.load(path, column="body")
+    with pytest.raises(InputError, match="by='kind' names no column"):
+        corpora.groups(path, "kind")
 
 
 def test_the_reading_options_are_cheap_to_import():

@@ -86,8 +86,10 @@ def test_subtitles_lose_their_numbers_and_time_stamps(write, paragraphs):
     cues = (
         f"{n}\n00:00:{n:02},100 --> 00:00:{n:02},900\n{text}\n\n" for n, text in enumerate(lines)
     )
-    docs = corpora.load(write("a.srt", "".join(cues)), format="txt")
-    assert " ".join(docs) == paragraphs[0] and f"{2 * len(lines)} lines of time" in docs.notes[-1]
+    docs = corpora.load(write("a.vtt", "WEBVTT\n\n" + "".join(cues)))
+    assert (
+        " ".join(docs) == paragraphs[0] and f"{2 * len(lines) + 1} lines of time" in docs.notes[-1]
+    )
 
 
 @pytest.mark.parametrize("tag", ["AB  - ", "AB - "])

@@ -12,7 +12,7 @@ from dataclasses import fields
 from typing import Any
 
 from tokenlaws.corpora import READING, Reading
-from tokenlaws.support import errors, flags
+from tokenlaws.support import errors
 from tokenlaws.support.errors import InputError
 
 _SWITCHES = {
@@ -47,11 +47,12 @@ def given(options: argparse.Namespace) -> dict[str, Any]:
 
 def line(text: object) -> str:
     """One line, in which a name from a user's file cannot steer the terminal."""
-    plain, encoding = "".join(c if c.isprintable() else " " for c in str(text)), sys.stdout.encoding
-    return plain.encode(encoding, "replace").decode(encoding)
+    printable = "".join(character if character.isprintable() else " " for character in str(text))
+    return printable.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding)
 
 
 def note(*texts: object) -> None:
+    """Tell the user each text on standard error."""
     for text in texts:
         print(line(text), file=sys.stderr)
 
@@ -60,22 +61,22 @@ def typed(command: str, given: dict[str, Any]) -> str:
     """The command again, with ``~`` for the home folder, since the page may be passed on."""
     parts = ["tokenlaws", command, *given["sources"]]
     for name, value in given.items():
-        flag = "tokenizer" if name == "tokenizers" else name.replace("_", "-")
+        flag = errors.flag("tokenizer" if name == "tokenizers" else name)
         if isinstance(value, bool):
             parts += errors.flag(name, value).split()
         elif name == "temperature":
-            parts += [f"--{flag}", *map(str, value)]
+            parts += [flag, *map(str, value)]
         elif name != "sources":
             for one in value if isinstance(value, list) else [value]:
-                parts += [f"--{flag}", str(one)]
+                parts += [flag, str(one)]
     home = os.path.join(os.path.expanduser("~"), "")
     return shlex.join(f"~/{p[len(home) :]}" if p.startswith(home) else p for p in parts)
 
 
 @contextmanager
 def relayed() -> Iterator[None]:
-    """Say each warning once, as a line that names flags."""
-    say = functools.cache(lambda message: note(flags.reword(message)))
+    """Say each warning once, as one line."""
+    say = functools.cache(note)
     with warnings.catch_warnings(action="always", category=UserWarning):
         warnings.showwarning = lambda message, *_, **__: say(str(message))
         yield
@@ -83,9 +84,9 @@ def relayed() -> Iterator[None]:
 
 @contextmanager
 def plainly() -> Iterator[None]:
-    """Reword a mistake as one line that names its flag. Warnings only repeat a corpus's notes."""
+    """Make each mistake one line that names flags. Warnings only repeat what the page says."""
     try:
         with errors.command_line(), warnings.catch_warnings(action="ignore", category=UserWarning):
             yield
     except InputError as error:
-        raise InputError(line(flags.reword(str(error)))) from None
+        raise InputError(line(error)) from None

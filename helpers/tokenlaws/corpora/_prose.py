@@ -47,7 +47,7 @@ def _only_prose(lines: Iterable[str], head: list[str], job: Job) -> Iterator[str
         )
     else:
         for line in lines:
-            if _LETTER.search(line):
+            if _LETTER.search(line) and not line.startswith("WEBVTT"):
                 yield line
             elif line.strip():
                 job.note("Left out (n) line(s) of time stamps or numbers.")

@@ -33,9 +33,16 @@ def _flat(value: object) -> Iterator[Any]:
 
 
 class _Field:
-    """A column's name, or else a JMESPath expression. ``names`` are the columns seen so far."""
+    """A column's name, or else a JMESPath expression.
 
-    def __init__(self, wanted: str | int, names: list[str]) -> None:
+    Args:
+        wanted: The name, the number or the expression.
+        names: The columns seen so far. A real column's name wins over an expression.
+        may_be_whole: Whether a record without columns, such as a string, is itself the value.
+    """
+
+    def __init__(self, wanted: str | int, names: list[str], may_be_whole: bool = False) -> None:
+        self.may_be_whole = may_be_whole
         places = _columns.matches(names, wanted)
         self.name = names[places[0]] if places else str(wanted)
         self.path = None
@@ -50,7 +57,7 @@ class _Field:
             except (ValueError, TypeError) as error:  # a function met the wrong type
                 raise InputError(f"the path {self.name!r} fails: {error!s:.200}") from None
         if not isinstance(record, dict):
-            return record
+            return record if self.may_be_whole else None
         if self.name in record:
             return record[self.name]
         return next((record[key] for key in record if key.lower() == self.name.lower()), None)
@@ -92,13 +99,13 @@ class _Picker:
 
     def __init__(self, head: list[Any], job: Job, classes: Mapping[str, list[str]] | None) -> None:
         objects = [record for record in head if isinstance(record, dict) and record]
-        spellings = {name.casefold(): name for record in objects for name in record}
-        self.names = list(objects[0] if classes is not None else spellings.values())
-        self.job, job.head = job, head
+        self.names = list(dict.fromkeys(chain(*objects)))
+        self.job = job
+        job.head = head
         wanted = job.reading.column
         if wanted is None:
             wanted = _guess(objects, self.names, job) if objects else "text"
-        self.text = _Field(wanted, self.names)
+        self.text = _Field(wanted, self.names, may_be_whole=job.reading.column is None)
         self.label = _Field("" if job.by is None else job.by, self.names)
         if classes is not None and not self.columns(self.text):
             raise self.missing()
@@ -129,7 +136,7 @@ class _Picker:
         if shared and text.path and label.path:
             items = _Field(shared[1], [])
             text, label = (_Field(f"@.{one.name[shared.end() :]}", []) for one in (text, label))
-        is_there = bool(text.path or self.columns(text)) or self.job.reading.column is None
+        is_there = bool(text.path or self.columns(text)) or text.may_be_whole
         for number, record in enumerate(records, self.job.reading.skip_rows + 1):
             docs = None
             for item in _flat(items.get(record)) if items else [record]:
@@ -246,7 +253,7 @@ def json_file(text: Lines, job: Job) -> Iterator[Row]:
         if more and json.loads(first):
             return json_lines(text, job)
     try:
-        whole = json.loads(text.whole())
+        whole = json.loads(text.whole() if first else "[]")
     except json.JSONDecodeError as error:
         raise InputError(f"it is not JSON ({error}).") from None
     items = _items(whole)

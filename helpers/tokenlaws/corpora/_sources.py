@@ -90,7 +90,7 @@ def open_source(source: Location, job: Job) -> Source:
             return Source(name, origin, _hub(name, [split or "train"], True, job), streamed=True)
         if re.fullmatch(r"[\w-]+", name):
             check_choice("corpus, file or folder", name, ["sotu", *HUB])
-    files = {}  # a file that is named twice, or through a link, is read once
+    files: dict[str, Path] = {}  # a file that is named twice, or through a link, is read once
     for path in given:
         for file in _matching(os.fspath(path), job):
             files.setdefault(os.path.realpath(file), file)
@@ -182,6 +182,7 @@ def _matching(pattern: str, job: Job) -> list[Path]:
     kinds = {Path(n): format_of(Path(n)) for n in names if not re.search(r"cache-\w+\.arrow$", n)}
     known = [kind for kind in kinds.values() if kind]
     stated = job.reading.format
+    wanted: set[str | None]
     if stated in (None, "txt") and known.count("code") > len(known) / 2:
         wanted = {"code"}
     elif stated:

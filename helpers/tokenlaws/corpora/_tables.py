@@ -50,7 +50,12 @@ class _Header:
     separator: str = ""
 
     def merit(self, job: Job) -> tuple[bool, bool, int, int]:
-        """The best header names the text, is as wide as the rows below it, and comes first."""
+        """A key by which the likeliest header is the largest.
+
+        It names the text column, has as many cells as the rows below it, and comes first. Where no
+        row names the text, the widest wins, so that the error can list its columns. In a table
+        without a header only the separator is in question, and a tab wins.
+        """
         row, width = self.rows[self.place], _width(self.rows[self.place])
         below = [cells for cells in self.rows[self.place + 1 :] if _width(cells)]
         fits = width > 1 and 2 * sum(len(cells) == len(row) for cells in below) >= len(below)
@@ -75,7 +80,7 @@ def _find_header(splits: dict[str, list[list[str]]], job: Job) -> tuple[str, int
         if _width(row)
     ]
     if not headers:
-        raise InputError(f"it is empty, or its first {SEARCH_LINES} lines are.")
+        raise InputError(f"there is no header in its first {SEARCH_LINES} lines.")
     if not job.reading.header:
         top = min(header.place for header in headers)
         headers = [header for header in headers if header.place == top]
@@ -181,6 +186,8 @@ def _rows(text: Lines, separator: str, above: int, size: int) -> Iterator[tuple[
 def delimited(text: Lines, job: Job) -> Iterator[Row]:
     """The rows of a CSV or TSV file."""
     head = [line[:100_000] for line in islice(text, SEARCH_LINES)]
+    if len(head) < SEARCH_LINES and not "".join(head).strip():
+        return iter([])
     # The first separator never occurs. It is that of a single column, in which commas are text.
     splits = {
         separator: list(csv.reader(head, delimiter=separator, skipinitialspace=True))
@@ -220,6 +227,8 @@ def workbook(path: Path, job: Job) -> Iterator[Row]:
     """The rows of an Excel sheet. The text may be on another, so an error names the others."""
     rows = cells(path, job)
     size = max(map(_width, rows), default=0)
+    if not size:
+        return
     rows = [(row + [""] * size)[:size] for row in rows]
     try:
         _, above, names = _find_header({"": rows[:SEARCH_LINES]}, job)
