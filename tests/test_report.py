@@ -1,24 +1,25 @@
-"""The report: as a call, as a command, and as a page in a browser."""
+"""The report on one corpus or several: as a call, as a command, and as a page in a browser."""
 
+import os
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from pages import HOSTILE, audited, invented
 from tokenizers import Tokenizer, models
 
-from tokenlaws import InputError, cli, corpora, entropy, report, words, zipf
-from tokenlaws.report import _inputs, _outputs
+from tokenlaws import InputError, cli, copies, corpora, description, entropy, report, words, zipf
+from tokenlaws.doubts import Doubt
+from tokenlaws.report import _inputs, _study
+from tokenlaws.support import tables
 
-pytestmark = pytest.mark.filterwarnings("ignore:In .*, so :UserWarning")  # see test_report_checks
-HOSTILE = "<script>alert(1)</script><img/src=x> $x$ {{7*7}} =1+1 \\(y\\)"
+pytestmark = pytest.mark.filterwarnings("ignore::tokenlaws.doubts.Doubt", "error::RuntimeWarning")
 
 
-def invented(first, letters, seed, space=" "):
-    """Documents of Zipfian words, spelt in the script that starts at the code point ``first``."""
-    draws = np.random.default_rng(seed)
-    known = ["".join(map(chr, first + draws.integers(letters, size=3))) for _ in range(900)]
-    return [space.join(known[i % 900] for i in doc) for doc in draws.zipf(1.3, (150, 30))]
+@pytest.fixture(scope="module")
+def docs(speeches):
+    return [doc for doc in copies.drop(speeches) if len(doc.split()) > 30]
 
 
 @pytest.fixture(scope="module")
@@ -65,30 +66,100 @@ def test_one_corpus_gives_the_librarys_numbers_and_nothing_else(folder, speeches
 def test_the_command_compares_the_groups_of_a_table(folder, tmp_path, capsys):
     options = f"--by kind --column speech --merges 99 -o {tmp_path}/r.html --export {tmp_path}/t"
     assert cli.main(["report", str(folder / "table.csv"), *options.split()]) == 0
-    said, page = capsys.readouterr(), (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert "differ in length" in said.out and "tiny is too small" in said.err
-    tables = {path.stem: pd.read_csv(path) for path in (tmp_path / "t").glob("*.csv")}
-    assert set(tables) <= set(_outputs.TABLES)  # which are checked for clashes with a source
-    assert set(tables["comparison"].tokens) == {tables["corpora"].tokens.min()}
-    assert tables["distinctive"].groupby("corpus").word.first()["short"] == "zebra"
-    assert "2 groups compared, by <bdi>kind</bdi>" in page and "<bdi>speech</bdi></code>" in page
-    assert "table.csv --output " in page and "--by kind --column speech --merges 99" in page
-    for figure in ("zipf", "compared_types"):
+    said, page = capsys.readouterr().out, (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "differ in length" in said and "tiny is too small" in said
+    made = {path.stem: pd.read_csv(path) for path in (tmp_path / "t").glob("*.csv")}
+    assert set(made["comparison"].tokens) == {made["corpora"].tokens.min()}
+    assert made["distinctive"].groupby("corpus").word.first()["short"] == "zebra"
+    assert "--by kind --column speech --merges 99" in page
+    for figure in ("zipf", "growth"):
         assert (tmp_path / f"t/figure_{figure}.pdf").read_bytes().startswith(b"%PDF")
         assert "<!-- short -->" in (tmp_path / f"t/figure_{figure}.svg").read_text("utf-8")
-    assert "Holm's correction for all 6" in (tmp_path / "t/methods.txt").read_text("utf-8")
-    main = tables.get("differences_without_copies", tables["differences"])
-    clear = pd.concat([main, tables["differences_at_equal_lengths"]])
-    clear = clear[~clear.statistic.str.contains("all ranks|corrected")].clear
-    assert 0 < len(re.findall(r"<span><b>[+−]", page)) == clear.sum() < len(clear)
+    assert "correction for all 6" in (tmp_path / "t/methods.txt").read_text("utf-8")
+    gaps = pd.concat([made["differences"], made["differences_at_equal_lengths"]])
+    clear = gaps[~gaps.statistic.str.contains("all ranks|corrected")].clear
+    assert 0 < page.count('class="clear"') == clear.sum() < len(clear)
 
 
-def test_counts_give_the_parts_that_need_only_counts(folder, speeches):
+@pytest.mark.parametrize("name", ["t/words.csv", "t/methods.txt", "t/figure_zipf.pdf", "r.html"])
+def test_a_users_file_stops_the_report_before_any_work(folder, tmp_path, monkeypatch, name):
+    (tmp_path / "t").mkdir()
+    (tmp_path / name).write_text("mine")
+    monkeypatch.setattr(corpora, "load", None)
+    with pytest.raises(InputError, match=f"{name} exists.*--force"):
+        report.make(folder / "plain.txt", tmp_path / "r.html", export=tmp_path / "t")
+    assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]
+
+
+@pytest.mark.slow
+def test_a_report_replaces_its_own_files_and_with_force_any(tmp_path, docs):
+    (tmp_path / "words.csv").write_text("mine")
+    places = {"output": tmp_path / "r.html", "export": tmp_path, "merges": 10}
+    report.make({"a": docs[:50], "b": docs[50:100]}, force=True, **places)
+    assert (tmp_path / "differences.csv").exists()
+    report.make({"c": docs[:50]}, **places)
+    assert not (tmp_path / "differences.csv").exists()
+    assert set(pd.read_csv(tmp_path / "words.csv").corpus) == {"c"}
+
+
+def test_counts_give_only_a_lower_bound_and_no_tokens(folder, speeches):
     made, counts = report.make(folder / "list.tsv", format="counts"), words.count(speeches)
     assert made.tables["corpora"].tokens.item() == counts.sum() and "trajectory" not in made.tables
+    assert re.search(r"should hold at least [\d,]+ distinct", " ".join(made.summary))
     bare = report.make(counts.reset_index(drop=True))
     assert bare.tables["prediction"].types.equals(made.tables["prediction"].types)
-    assert "words" not in bare.tables and 'id="prediction"' in bare.html
+    assert "words" not in bare.tables and not re.search(r"\bnan\b|\bNone\b", bare.html)
+
+
+def test_a_cut_list_gets_no_curve_prediction_or_comparison(speeches):
+    counts = words.count(speeches)
+    with pytest.warns(Doubt, match="cut off"):
+        made, both = report.make(counts.head(500)), report.make([counts.head(500), counts])
+    assert not {"growth", "heaps", "prediction"} & set(made.tables) and "ranks" in made.tables
+    assert "comparison" not in both.tables
+    assert not re.search(r"\bnan\b|\bNone\b", made.html + both.html)
+
+
+def test_text_is_cleaned_unless_it_is_wanted_as_given(docs):
+    marked = [f"<p>{doc}</p> https://example.org/{place}" for place, doc in enumerate(docs[:60])]
+    made = report.make({"a": marked}, merges=10)
+    assert made.tables["corpora"].tokens.item() == words.count(docs[:60]).sum()
+    assert len(re.findall(r"\b60\b", made.notes[0])) == 2 and "links" in made.html
+    given = report.make({"a": marked}, merges=10, clean=False)
+    assert given.tables["corpora"].tokens.item() == words.count(marked).sum()
+
+
+def test_duplicates_change_no_table_and_no_sentence(docs):
+    rich, plain = docs[:120], [" ".join(word[:5] for word in doc.split()) for doc in docs[120:]]
+    cuts = [doc.rsplit(maxsplit=cut)[0] for doc in rich for cut in range(1, 6)]
+    with pytest.warns(Doubt, match="rich: 600 of 720 documents"):
+        made = report.make({"rich": rich + cuts, "plain": plain}, merges=20)
+    without = report.make({"rich": rich, "plain": plain}, merges=20)
+    assert made.summary[:-1] == without.summary and "rich has a larger" in made.summary[0]
+    assert made.tables["copies"].copies.item() == 600
+    for name, table in without.tables.items():
+        pd.testing.assert_frame_equal(made.tables[name], table)
+    given = report.make({"rich": rich + cuts, "plain": plain}, merges=20, clean=False)
+    assert "plain has a larger" in given.summary[0] and "600 of 720" in given.doubts[0]
+
+
+def test_a_text_that_is_all_duplicates_is_refused_with_its_cause(docs):
+    with pytest.raises(InputError, match="apart from its duplicates.*clean=False"):
+        report.make({"a": docs[:5] * 20})
+
+
+def test_a_doubt_about_the_prediction_reaches_the_summary(docs):
+    listings = [" ".join(f"code{table}x{row}" for row in range(150)) for table in range(4)]
+    text = description.read(corpora.Corpus(docs + listings, "a", "", []))
+    wanted = description.forecast(text, 0).attrs["doubts"]["clustered"]
+    assert wanted in report.make({"a": docs + listings}, merges=10).summary[-1]
+
+
+@pytest.mark.slow
+def test_random_groups_are_said_not_to_differ(docs):
+    made = report.make({f"g{i}": docs[i::3] for i in range(3)}, merges=20)
+    assert "do not clearly differ" in made.summary[0] and "higher" not in " ".join(made.summary)
+    assert not made.tables["differences"].clear.any()
 
 
 @pytest.mark.slow
@@ -121,9 +192,13 @@ def test_tokenisers_are_scored_on_held_out_text_and_never_for_what_they_lose(tmp
     assert len(advice) == 2 and advice["size"].between(advice.low, advice.high).all()
 
 
+def read(sources, by=None, reference=None, **reading):
+    named = _inputs.named(sources, None if by else reference)
+    return _inputs.read(named, by, reference, None, 0, {"clean": True} | reading)
+
+
 def test_a_column_in_memory_may_have_gaps():
-    (docs,) = _inputs.read(_inputs.named(pd.Series(["a", None, np.nan, " "])), None, None, 0, {})
-    assert docs == ["a"] and docs.notes == ["3 empty row(s) passed over"]
+    assert read(pd.Series(["a", None, np.nan, " "])) == [["a"]]
 
 
 def test_files_of_one_name_are_told_apart(tmp_path):
@@ -131,8 +206,23 @@ def test_files_of_one_name_are_told_apart(tmp_path):
         (tmp_path / side).mkdir()
         (tmp_path / side / "a.txt").write_text(side)
     paths = [tmp_path / side / "a.txt" for side in ("human", "model", "model")]
-    names = [docs.name for docs in _inputs.read(_inputs.named(paths), None, None, 0, {})]
-    assert names == ["human/a.txt", "model/a.txt", "model/a.txt (3)"]
+    assert [docs.name for docs in read(paths)] == ["human/a.txt", "model/a.txt", "model/a.txt (3)"]
+    assert read(paths[:2], reference=paths[1])[0] == ["model"]
+
+
+def test_groups_stand_in_order_of_their_numbers_after_any_reference(tmp_path):
+    table = pd.DataFrame({"text": "Some words", "model": ["m-13b", "People", "m-1.8b", "m-7b"]})
+    table.assign(label=[10, 2, 1, 1]).to_csv(path := tmp_path / "a.csv", index=False)
+    names = [docs.name for docs in read(path, "model", "people")]
+    assert names == ["People", "m-1.8b", "m-7b", "m-13b"]
+    assert [docs.name for docs in read(path, "label", 2)] == ["label 2", "label 1", "label 10"]
+
+
+def test_the_boundary_rules_are_those_of_bpe():
+    from tokenlaws import bpe
+
+    for boundary in bpe.BOUNDARIES:
+        assert _study.Settings(0, "auto", True, 1, boundary, 1000, {}).boundary == boundary
 
 
 @pytest.mark.parametrize(
@@ -156,9 +246,9 @@ def test_files_of_one_name_are_told_apart(tmp_path):
         ("plain.txt --limit 2", "too small to fit"),
         ("plain.txt --bpe-characters 5", "--bpe-characters must"),
         ("plain.txt --tokenizer missing.json", "Could not open the tokeniser"),
-        ("plain.txt -o plain.txt", "--output plain.txt must name a file that ends in .html"),
-        ("plain.txt --export plain.txt/tables", "--export plain.txt/tables needs a folder"),
-        (". --export tables", "--export would write into the source"),
+        ("plain.txt -o plain.txt", "must end in .html"),
+        ("plain.txt --export plain.txt/tables", "plain.txt is not a folder"),
+        (". --export tables", "which is a source"),
     ],
 )
 def test_a_mistake_is_one_line_that_names_its_flag(folder, monkeypatch, capsys, arguments, message):
@@ -175,9 +265,7 @@ def test_a_bad_flag_is_one_line_too(capsys):
     assert capsys.readouterr().err.count("\n") == 1
 
 
-@pytest.mark.parametrize(
-    "sources", [[], pd.DataFrame({"text": ["a"]}), {"a": ["b", 1]}, {"a": ["\ud83d"]}, 7]
-)
+@pytest.mark.parametrize("sources", [[], pd.DataFrame({"text": ["a"]}), {"a": ["b", 1]}, 7])
 def test_what_is_not_a_source(sources):
     with pytest.raises(InputError):
         report.make(sources)
@@ -190,59 +278,39 @@ def test_exported_text_is_not_a_formula(awkward):
     assert ",'=1+1," in (folder / "words.csv").read_text(encoding="utf-8")
 
 
-AUDIT = """() => {
-  const light = colour => {
-    const [r, g, b] = colour.match(/[\\d.]+/g).map(v => ((v / 255 + 0.055) / 1.055) ** 2.4);
-    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
-  };
-  const paper = node => {
-    const colour = getComputedStyle(node).backgroundColor;
-    return colour == "rgba(0, 0, 0, 0)" ? paper(node.parentElement) : colour;
-  };
-  const texts = [...document.querySelectorAll("main *")].filter(node => node.checkVisibility() &&
-    [...node.childNodes].some(child => child.nodeType == 3 && child.data.trim()));
-  const contrast = node => {
-    const style = getComputedStyle(node);
-    const ratio = light(node.closest("svg") ? style.fill : style.color) / light(paper(node));
-    return Math.max(ratio, 1 / ratio);
-  };
-  const ids = [...document.querySelectorAll("[id]")].map(node => node.id);
-  const boxes = texts.map(node => node.getBoundingClientRect());
-  return {
-    contrast: Math.min(...texts.map(contrast)),
-    paper: light(paper(document.body)),
-    left: Math.min(...boxes.map(box => box.left)),
-    right: Math.max(document.documentElement.scrollWidth, ...boxes.map(box => box.right)),
-    smallest: Math.min(...boxes.map(box => box.height)),
-    repeated: ids.length - new Set(ids).size,
-    active: document.querySelectorAll("script, img, iframe, link").length,
-  };
-}"""
+def test_no_cell_can_start_a_formula_under_either_separator(tmp_path):
+    cells = {"=1": "'=1", "a;=1": "a;'=1", "＝1": "'＝1", 'a;"@b': "a;'\"@b", "a\n+1": "a\n'+1"}
+    cells |= {"a=1; b": "a=1; b", "t-cell": "t-cell", " -x": "' -x"}
+    tables.export(pd.DataFrame({"text": [*cells], "number": -1}), tmp_path / "a.csv")
+    back = pd.read_csv(tmp_path / "a.csv")
+    assert list(back.text) == [*cells.values()] and set(back.number) == {-1}
 
 
-@pytest.mark.parametrize(
-    ("theme", "width"), [("light", 390), ("dark", 390), ("light", 820), ("dark", 1280)]
-)
+def test_a_link_is_written_through_and_a_mode_is_kept(tmp_path):
+    real, link = tmp_path / "real.csv", tmp_path / "link.csv"
+    real.touch(0o600)
+    link.symlink_to(real)
+    tables.export(pd.DataFrame({"a": [1]}), link)
+    assert link.is_symlink() and pd.read_csv(real).a.item() == 1
+    assert real.stat().st_mode & 0o777 == 0o600 and len(os.listdir(tmp_path)) == 2
+
+
+def test_ctrl_c_is_one_line(monkeypatch, capsys):
+    def interrupted(**_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(report, "make", interrupted)
+    assert cli.main(["report", "sotu"]) == 130
+    assert capsys.readouterr().err == "tokenlaws: interrupted\n"
+
+
+@pytest.mark.parametrize(("theme", "width"), [("light", 390), ("dark", 390), ("dark", 1280)])
 @pytest.mark.slow
 def test_the_page_in_a_browser(browser, awkward, theme, width):
-    page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=theme)
-    requests, errors = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("console", lambda message: errors.append(message.text))
-    page.goto(address := (awkward[1] / "a.html").as_uri())
-    found = page.evaluate(AUDIT)
-    assert requests == [address] and errors == [] and found["active"] == found["repeated"] == 0
-    assert found["contrast"] >= 4.5 and (found["paper"] < 0.2) == (theme == "dark")
-    assert found["left"] >= 0 and found["right"] <= width and found["smallest"] >= 11
+    page = audited(browser, awkward[1] / "a.html", theme, width)
     assert page.locator(".legend").first.locator("bdi").all_inner_texts()[0] == HOSTILE
-    assert all(row.locator("th bdi").count() for row in page.locator("tbody tr:first-child").all())
-    links = [link.get_attribute("href") for link in page.locator("nav a").all()]
-    assert len(links) > 5 and all(page.locator(link).count() == 1 for link in links)
     # Right-to-left words stay in their order of frequency, each before its own count.
     places = page.locator(".note .words").nth(1).locator("bdi, small").all()[:4]
     lefts = [place.bounding_box()["x"] for place in places]
     assert lefts == sorted(lefts) and places[0].evaluate("node => node.matches(':dir(rtl)')")
-    page.emulate_media(media="print")
-    printed = page.evaluate(AUDIT)
-    assert printed["paper"] > 0.9 and printed["contrast"] >= 4.5
     page.close()

@@ -119,9 +119,11 @@ def make(
     # These take a second to import, which a mistyped path should not have to wait for.
     from tokenlaws import doubts
     from tokenlaws.report import _page, _study, _tables
+    from tokenlaws.tokenisers.path import open_all
 
-    boundary = boundary or "word"
-    settings = _study.Settings(seed, rule, clean, merges, boundary, bpe_characters, tokenizers)
+    settings = _study.Settings(
+        seed, rule, clean, merges, boundary or "word", bpe_characters, open_all(tokenizers)
+    )
     tables = _tables.Tables(_study.prepare(inputs, settings, reference is not None))
     page = _page.Page(tables, command, samples, full)
     if export is not None:

@@ -61,7 +61,8 @@ class Charts:
                     ax.plot(rows[x], rows[y], _DASHES[dashes], color=colour, label=label)
                     if "fitted" in rows:
                         ax.plot(rows[x], rows.fitted, "--", color=_INK, linewidth=0.8)
-                ax.set(xscale="log", yscale="linear" if name == "bpe_compression" else "log")
+                if name != "bpe_compression":
+                    ax.set(xscale="log", yscale="log")
                 ax.minorticks_off()  # they would take most of the time to draw
                 for axis in (ax.xaxis, ax.yaxis):
                     axis.set_major_formatter(ticker.EngFormatter(sep=""))

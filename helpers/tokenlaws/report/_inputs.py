@@ -148,7 +148,13 @@ def read(
     if reading.get("format") is not None:
         check_choice("format", reading["format"], (*corpora.FORMATS, "counts", "spectrum"))
     if by is None:
-        inputs = [_one(source, limit, seed, reading) for _, source in sources]
+        inputs = []
+        for _, source in sources:
+            # The built-in addresses have no columns, so a column is meant for the other sources.
+            plain = len(sources) > 1 and isinstance(source, str) and source == "sotu"
+            inputs.append(
+                _one(source, limit, seed, reading | {"column": None} if plain else reading)
+            )
         _tell_apart(inputs, sources)
     else:
         inputs = _groups(sources, by, limit, seed, reading)

@@ -8,7 +8,7 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
-from tokenlaws import __version__, description
+from tokenlaws import __version__, description, likeness
 from tokenlaws.report import _summary, _verdict
 from tokenlaws.report._charts import Charts
 from tokenlaws.report._study import Study
@@ -97,7 +97,7 @@ class Page:
             "makers": [*{arm.maker: arm for arm in arms}.values()],
             "ranked": ranked,
             "examples": _examples(study, ranked) if ranked and samples else [],
-            "labels": _verdict.LABELS,
+            "labels": likeness.MEASURES,
             "phrases": partial(_verdict.phrases, tables, samples=samples),
             "differences": partial(_verdict.differences, tables, samples=samples),
         }

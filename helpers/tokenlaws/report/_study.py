@@ -24,7 +24,7 @@ class Settings:
     merges: int
     boundary: str
     bpe_characters: int
-    tokenizers: Sequence[str]
+    tokenizers: dict[str, object]
 
     def __post_init__(self) -> None:
         check_integer("seed", self.seed)

@@ -13,15 +13,16 @@ from tokenlaws.report._tables import Tables
 
 _NEAR_ONE = 0.1
 _OTHERS = {
-    ENTROPY: "Entropy is higher in {high} than in {low}, by {gap:.3f} ± {margin:.3f} nats per word.",
+    ENTROPY: "Entropy is higher in {high} than in {low}, by {gap:.3f} ± {margin:.3f} nats.",
     BETA: "The Heaps exponent is higher in {high} than in {low}, by {gap:.3f} ± {margin:.3f}.",
-    MIDDLE_RANKS: "The Zipf exponent is higher in {high} than in {low}, by {gap:.3f} ± {margin:.3f}.",
+    MIDDLE_RANKS: "The Zipf exponent is higher in {high} than in {low}, by {gap:.3f} ± "
+    "{margin:.3f}.",
 }
 
 
 def say(sentence: str, *values: object, **named: object) -> Markup:
     """Fill in a sentence of our own HTML. The values, which may be a user's text, are escaped."""
-    return Markup(sentence).format(*values, **named)
+    return Markup(sentence.replace(" ± ", "\u00a0±\u00a0")).format(*values, **named)
 
 
 def listed(names: Iterable[object]) -> Markup:

@@ -38,7 +38,7 @@ def recommendation(text: Text, settings: Settings) -> pd.DataFrame | None:
 
 def scores(texts: list[Text], settings: Settings) -> pd.DataFrame:
     """Pretrained tokenisers beside each corpus's BPE. The first BPE is scored on the second too."""
-    opened, parts = path.open_all(settings.tokenizers), []
+    opened, parts = settings.tokenizers, []
     written = [text for text in texts if text.docs]
     for text in written:
         other = written[1] if text is written[0] and len(written) > 1 else text

@@ -5,28 +5,35 @@ from collections.abc import Iterator
 import pandas as pd
 from markupsafe import Markup
 
-from tokenlaws import likeness
 from tokenlaws.report._summary import listed, say
 from tokenlaws.report._tables import Tables
 from tokenlaws.report.arms import Arm
 
-LABELS = {measure: label.lower() for measure, label in likeness.MEASURES.items()} | {
-    "mtld": "variety along the text (MTLD)",
-    "mattr": "variety within 50 words (MATTR)",
-    "hdd": "variety among random words (HD-D)",
+_VARIETY = ("less variety within a passage", "more variety within a passage")
+_WORDING = ("fewer distinct phrases", "more distinct phrases")
+_IN_WORDS = {  # What a lower and a higher value of each measure mean.
+    "vocabulary": ("fewer distinct words", "more distinct words"),
+    "mtld": _VARIETY,
+    "mattr": _VARIETY,
+    "hdd": ("heavier use of its commonest words", "lighter use of its commonest words"),
+    "distinct_2": _WORDING,
+    "distinct_3": _WORDING,
+    "repetition_within": ("less repetition in a document", "more repetition in a document"),
+    "repetition_between": ("less repetition across documents", "more repetition across documents"),
+    "copying": ("less copied text", "more copied text"),
 }
 _REACH = {
-    "crosses": "The two vocabularies would be equal at a temperature of about {row.temperature:.2f} "
-    "(95% interval: {low} to {high}).",
-    "touches": "No setting crosses the reference, but temperatures from {low} to {high} are within "
-    "the margin of error.",
-    "below": "The range tried does not reach the reference: every setting uses fewer distinct "
+    "crosses": " The two vocabularies would be equal at a temperature of about "
+    "{row.temperature:.2f} (95% interval: {low} to {high}).",
+    "touches": " No setting crosses the reference, but temperatures from {low} to {high} are "
+    "within the margin of error.",
+    "below": " The range tried does not reach the reference: every setting uses fewer distinct "
     "words. A higher temperature usually gives more.",
-    "above": "The range tried does not reach the reference: every setting uses more distinct "
+    "above": " The range tried does not reach the reference: every setting uses more distinct "
     "words. A lower temperature usually gives fewer.",
 }
 _SAMPLING = {
-    "always": "The server's replies differ even at temperature 0, so it may ignore the temperature.",
+    "always": "The server's replies differ even at temperature 0, so it may ignore that setting.",
     "unknown": "The server wrote nothing when it was checked, so it may ignore the temperature.",
 }
 _FATES = {
@@ -59,24 +66,15 @@ def phrases(tables: Tables, name: str, samples: bool) -> pd.DataFrame:
 
 
 def differences(tables: Tables, name: str, samples: bool) -> Markup:
-    """What gives one corpus away."""
-    said, clear = [], tables["diversity"].query("corpus == @name and clear")
-    for is_higher, rows in clear.groupby(clear.difference > 0):
-        way, labels = "higher" if is_higher else "lower", listed(rows.measure.map(LABELS))
-        said.append(say("It is clearly <b>{}</b> than the reference in {}.", way, labels))
-    habits = phrases(tables, name, samples).query("ratio > 1")[:3]
-    for row in habits.itertuples():
-        habit = (
-            "It writes “<bdi>{0.phrase}</bdi>” in {0.share:.1%} of its documents, and the "
-            "reference does in {0.human_share:.1%}."
-        )
-        said.append(say(habit, row))
-    return Markup(" ").join(said)
-
-
-def _is_told_apart(tables: Tables, name: str) -> bool:
-    clear = tables["diversity"].query("clear").corpus
-    return name in clear.values or name in tables["overused"].corpus.values
+    """What gives one corpus away, or nothing."""
+    said = Markup()
+    habit = "“<b>{0.phrase}</b>” (in {0.share:.1%} of its documents, against {0.human_share:.1%})"
+    if len(rows := phrases(tables, name, samples).query("ratio > 1")):
+        said += say("It overuses {}. ", listed(say(habit, row) for row in rows[:3].itertuples()))
+    if len(rows := tables["diversity"].query("corpus == @name and clear")):
+        ways = {_IN_WORDS[row.measure][row.difference > 0]: None for row in rows.itertuples()}
+        said += say("It differs in {} of the 9 measures, with {}.", len(rows), listed(ways))
+    return said
 
 
 def answer(tables: Tables, samples: bool) -> Iterator[Markup]:
@@ -84,33 +82,33 @@ def answer(tables: Tables, samples: bool) -> Iterator[Markup]:
     if "vocabulary" not in tables:
         yield say("<b>There is no closest setting:</b> none of the text could be compared.")
         return
-    rows, reference = ranking(tables), listed([tables.study.texts[0].name])
-    best = next(rows.itertuples())
+    best, *rest = ranking(tables).itertuples()
     if "closest" in tables:
-        opening = "<b>The closest setting is temperature {best.temperature:g}, and there the model "
-    elif len(rows) > 1:
-        opening = "<b><bdi>{best.corpus}</bdi> is closest in the size of its vocabulary, and "
+        opening = "<b>The closest setting is temperature {0.temperature:g}, and there the model "
+    elif rest:
+        opening = "<b><bdi>{0.corpus}</bdi> is closest in the size of its vocabulary, and it "
     else:
-        opening = "<b><bdi>{best.corpus}</bdi> "
-    if _is_told_apart(tables, best.corpus):
-        opening += "can be told from {reference}.</b> "
+        opening = "<b><bdi>{0.corpus}</bdi> "
+    if differences(tables, best.corpus, samples=True):
+        opening += "can be told from the reference.</b> "
     else:
-        opening += "shows no clear difference from {reference},</b> though more text might. "
-    opening += (
-        "In {best.words:,} words of each, it uses {best.ratio:.2f} times as many distinct words "
-        "(95% interval: {best.ratio_low:.2f} to {best.ratio_high:.2f})."
+        opening += "shows no clear difference from the reference,</b> though more text might. "
+    said = say(
+        opening + "In {0.words:,} words of each, it uses {0.ratio:.2f} times as many distinct "
+        "words (95% interval: {0.ratio_low:.2f} to {0.ratio_high:.2f}).",
+        best,
     )
-    said = say(opening, best=best, reference=reference)
     if "closest" in tables:
-        row, tried = next(tables["closest"].itertuples()), tables["vocabulary"].temperature
+        row, tried = tables["closest"].iloc[0], tables["vocabulary"].temperature
         low = f"{tried.min():g} or less" if pd.isna(row.low) else f"{row.low:.2f}"
         high = f"{tried.max():g} or more" if pd.isna(row.high) else f"{row.high:.2f}"
-        said += " " + say(_REACH[row.reach], row=row, low=low, high=high)
+        said += _REACH[row.reach].format(row=row, low=low, high=high)
     yield said
     if what := differences(tables, best.corpus, samples):
         yield what
-    for row in rows[1:].itertuples():
-        yield say("<bdi>{0.corpus}</bdi> uses {0.ratio:.2f} times as many distinct words.", row)
+    if rest:
+        ratios = (f"{row.ratio:.2f} for {row.corpus}" for row in rest)
+        yield say("The ratio of distinct words is {}.", listed(ratios))
 
 
 def doubts(tables: Tables, arms: list[Arm]) -> Iterator[str]:

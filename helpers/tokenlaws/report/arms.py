@@ -101,8 +101,8 @@ def check_folder(
     sources: Sequence[str],
     export: str | None = None,
     *,
-    model: str = "",
-    docs: Sequence[str] = (),
+    model: str,
+    docs: Sequence[str],
     force: bool = False,
 ) -> outputs.Folder:
     """Refuse to replace a user's file, or the text of another model or corpus.
@@ -149,8 +149,6 @@ def save(
     folder: outputs.Folder, docs: corpora.Corpus, emulations: Sequence[Emulation]
 ) -> tuple[list[Path], int]:
     """Write the originals and each arm. Their paths, and how many earlier arms were removed."""
-    if isinstance(folder, str):
-        folder = outputs.Folder(folder, "emulate", experiment={"model": ""})
     rows = pd.DataFrame({"document": range(len(docs)), "text": docs})
     about = {"origin": f"{docs.name}, {docs.origin}", "notes": docs.notes, "column": docs.column}
     files = {_ORIGINALS: _parquet(_ORIGINALS, rows, **about)}
