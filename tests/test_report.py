@@ -229,9 +229,9 @@ def test_the_boundary_rules_are_those_of_bpe():
     ("arguments", "message"),
     [
         ("table.csv", "unclear which column.*--column.*--no-header"),
-        ("table.csv --column speech --by sort", "--by sort must name.*'kind'"),
+        ("table.csv --column speech --by sort", "no column 'sort'.*'kind'.*--by"),
         ("table.csv --column speech --by id", "--by id has 601 values"),
-        ("plain.txt --by kind", "--by kind needs a table"),
+        ("plain.txt --by kind", "--by kind does not apply"),
         ("table.csv plain.txt --by kind", "--by takes one table"),
         ("plain.txt missing.txt", "No file or folder matches 'missing.txt'"),
         ("old.txt", "--encoding cp1252"),
