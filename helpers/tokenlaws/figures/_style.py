@@ -8,7 +8,6 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-import seaborn as sns
 from matplotlib import font_manager
 
 # Okabe and Ito's colour-blind-safe palette, without its pale yellow.
@@ -58,6 +57,8 @@ def _drawable() -> set[int]:
 
 def style() -> None:
     """Set matplotlib's fonts, colour-blind-safe palette and layout for the plots that follow."""
+    import seaborn as sns  # slow to import, and the colours do without it
+
     rc: dict[str, Any] = {
         "figure.constrained_layout.use": True,
         "font.family": _fonts(),

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
 
 from tokenlaws.support.counts import ranked
 from tokenlaws.support.errors import InputError, check_integer
@@ -121,9 +120,13 @@ def fit_ols(counts: Countable, ranks: tuple[int, int] | None = None) -> LineFit:
     values = ranked(counted(counts), least=first + 2)
     check_integer("the last rank", last, first + 2)
     last = min(int(last), len(values))
-    line = stats.linregress(np.log(np.arange(first, last + 1)), np.log(values[first - 1 : last]))
-    r_squared = np.nan if values[first - 1] == values[last - 1] else line.rvalue**2
-    return LineFit(float(-line.slope), float(line.intercept), float(r_squared), first, last)
+    x = np.log(np.arange(first, last + 1))
+    y = np.log(values[first - 1 : last])
+    if y[0] == y[-1]:
+        return LineFit(0.0, float(y[0]), np.nan, first, last)
+    slope, intercept = np.polyfit(x, y, 1)
+    r_squared = np.corrcoef(x, y)[0, 1] ** 2
+    return LineFit(float(-slope), float(intercept), float(r_squared), first, last)
 
 
 def fit_mandelbrot(counts: Countable) -> MandelbrotFit:
@@ -143,6 +146,8 @@ def fit_mandelbrot(counts: Countable) -> MandelbrotFit:
         >>> round(fit.exponent, 2), round(fit.shift, 1)
         (1.0, 3.0)
     """
+    from scipy import optimize  # slow to import, and no command needs it
+
     values = ranked(counted(counts), least=5)
     shares, ranks = values / values.sum(), np.arange(len(values))
 
