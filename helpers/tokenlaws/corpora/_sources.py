@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -182,11 +182,11 @@ def _matching(pattern: str, job: Job) -> list[Path]:
     kinds = {Path(n): format_of(Path(n)) for n in names if not re.search(r"cache-\w+\.arrow$", n)}
     known = [kind for kind in kinds.values() if kind]
     stated = job.reading.format
-    wanted: set[str | None]
+    wanted: Collection[str | None]
     if stated in (None, "txt") and known.count("code") > len(known) / 2:
         wanted = {"code"}
     elif stated:
-        wanted = {stated} & {*known} or set(kinds.values())
+        wanted = [stated] if stated in known else list(kinds.values())
     else:
         wanted = {*known} - _SIDE_FORMATS or {*known} - {"code"}
     if not wanted:
