@@ -69,5 +69,5 @@ def dependence(source: Source, run: bpe.Run, depth: int, fresh: list[str]) -> di
     costs = np.add.reduceat(-np.log(counts / counts.sum())[ids], lengths.cumsum() - lengths)
     row = {"depth": depth, "rate": source.rate, "unigram": costs.sum() / len(ids)}
     for name, sizes in (("per_token", lengths), ("per_character", np.full(len(fresh), LENGTH))):
-        row[name], row[f"{name}_margin"] = with_margin(costs - source.nats, sizes)
+        row[name], row[f"{name}_margin"] = with_margin(costs - source.nats, sizes.astype(float))
     return row
