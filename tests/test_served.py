@@ -513,6 +513,7 @@ def test_a_wrong_server_costs_one_request(server, monkeypatch, answer, message):
         ({"server": ""}, "must be an address"),
         ({"server": "127.0.0.1:1/v1"}, "must be an address"),
         ({"server": "http://127.0.0.1:x/v1"}, "must be an address"),
+        ({"server": "http://127.0.0.1:99999/v1"}, "must be an address"),
         ({"server": "http://me:secret@127.0.0.1:1/v1"}, "must have no password"),
         ({"extra_body": [1]}, "must be a JSON object"),
         ({"extra_body": {"temperature": 1}}, "must not set 'temperature'"),

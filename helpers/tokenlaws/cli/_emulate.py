@@ -78,7 +78,7 @@ def _checked_decodings(given: Flags) -> "list[Decoding]":
     return [generation.Decoding(t + 0, **truncation) for t in sorted(set(temperatures))]
 
 
-def _load(given: Flags, **changes: object) -> "Corpus":
+def _load(given: Flags, **changes: Any) -> "Corpus":
     from tokenlaws import corpora
 
     sources = given["sources"]

@@ -8,6 +8,7 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from multiprocessing.pool import ThreadPool
 from typing import Any
 from urllib.parse import unquote
@@ -36,11 +37,11 @@ def address(server: object) -> str:
             f"The server's address must have no password or query, since it is stored. Put the key "
             f"in an environment variable, and name that with {option('api_key_env')}."
         )
-    if not re.fullmatch(
-        r"(?i)https?://(?:[\w.-]+|\[[\da-f:.]+\])(?::[1-9]\d{0,4})?(?:/[!-~]*)?", text
-    ):
-        raise InputError("The server must be an address such as http://127.0.0.1:8000/v1.")
-    return re.sub(r"(/chat)?/completions$", "", text)
+    with suppress(httpx2.InvalidURL):
+        url = httpx2.URL(text)
+        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
+            return re.sub(r"(/chat)?/completions$", "", text)
+    raise InputError("The server must be an address such as http://127.0.0.1:8000/v1.")
 
 
 def _credentials(url: str, api_key_env: str | None) -> tuple[str, dict[str, str]]:
