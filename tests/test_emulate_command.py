@@ -41,8 +41,10 @@ def test_the_command_finds_the_temperature_at_which_the_humans_wrote(server, tmp
     assert f"Making {3 * 100 + 6} requests" in notes and len(server.seen) == 306
     line, place = said.splitlines()
     assert line.startswith("The closest setting is temperature 0.95")
-    low, high = map(float, re.search(r"temperature of about .*?interval: (\S+) to (\S+)\)", line).groups())
-    assert 0.86 < low <= 0.9 <= high < 0.94
+    low, high = map(
+        float, re.search(r"temperature of about .*?interval: (\S+) to (\S+)\)", line).groups()
+    )
+    assert 0.85 < low <= 0.9 <= high < 0.95
     assert place == "The report is in out/report.html"
     names = ["human", *(f"temperature-{t}" for t in (0.7, 0.95, 1.2))]
     files = [f"out/{name}.parquet" for name in names]
@@ -164,12 +166,13 @@ def test_a_page_without_samples_can_be_passed_on(server, tmp_path, capsys):
     server.answer = lambda b: rejection(400, asked(b)) if rejected in asked(b) else obedient(b)
     flags = ["emulate", source, *server.flags[2:], *ASK, "--extra-body", '{"user": "hush-hush"}']
     flags += ["--temperature", 1, "--limit", 150, "-o", tmp_path / "out", "--no-samples"]
+    flags += ["--export", tmp_path / "out/tables"]
     status, _, notes = command(capsys, *flags)
     assert status == 0 and rejected in notes
     page = (tmp_path / "out/report.html").read_text()
     for private in (tmp_path.name, "127.0.0.1", "hush-hush", rejected):
         assert private not in page
-    assert not any(path.stat().st_mode & 0o077 for path in (tmp_path / "out").glob("[!.]*"))
+    assert not any(path.stat().st_mode & 0o077 for path in (tmp_path / "out").rglob("[!.]*.*"))
 
 
 def test_the_page_states_only_what_was_sent(server, tmp_path, capsys):

@@ -3,6 +3,8 @@
 import argparse
 import json
 import os
+import tempfile
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from tokenlaws.cli import _reading
@@ -122,6 +124,7 @@ def _from_this_machine(
 def _emulate(flags: argparse.Namespace) -> None:
     from tokenlaws import report, words
     from tokenlaws.report import arms
+    from tokenlaws.support import outputs
 
     given = {name: value for name, value in vars(flags).items() if name not in ("command", "run")}
     page = os.path.join(flags.output, arms.PAGE)
@@ -144,14 +147,17 @@ def _emulate(flags: argparse.Namespace) -> None:
             written = write(docs, decodings, given)
         # Extra fields may hold a secret, and the page may be passed on.
         shown = given | dict.fromkeys(_some(given, "extra_body"), "...")
-        files, removed = arms.save(folder, docs, written)
-        made = report.make(
-            files,
-            page,
-            reference=arms.HUMAN,
-            command=_reading.typed("emulate", shown),
-            **_some(given, "export", "samples", "rule", "seed", "force", "clean"),
-        )
+        # The page is made from drafts, so an earlier run stays whole until this one is complete.
+        with tempfile.TemporaryDirectory() as drafts:
+            os.chmod(drafts, 0o755)  # each draft is as private as the source, and so the export
+            made = report.make(
+                arms.save(replace(folder, path=drafts), docs, written)[0],
+                reference=arms.HUMAN,
+                command=_reading.typed("emulate", shown),
+                **_some(given, "export", "samples", "rule", "seed", "force", "clean"),
+            )
+        _, removed = arms.save(folder, docs, written)
+        outputs.Page(page, folder.sources, folder.force).write(made.html)
     if removed:
         _reading.note(f"Removed the files of {removed} other temperatures from {flags.output}")
     _reading.note(*made.doubts)
