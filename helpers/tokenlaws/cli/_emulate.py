@@ -3,8 +3,6 @@
 import argparse
 import json
 import os
-import tempfile
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from tokenlaws.cli import _reading
@@ -124,7 +122,6 @@ def _from_this_machine(
 def _emulate(flags: argparse.Namespace) -> None:
     from tokenlaws import report, words
     from tokenlaws.report import arms
-    from tokenlaws.support import outputs
 
     given = {name: value for name, value in vars(flags).items() if name not in ("command", "run")}
     page = os.path.join(flags.output, arms.PAGE)
@@ -147,17 +144,15 @@ def _emulate(flags: argparse.Namespace) -> None:
             written = write(docs, decodings, given)
         # Extra fields may hold a secret, and the page may be passed on.
         shown = given | dict.fromkeys(_some(given, "extra_body"), "...")
-        # The page is made from drafts, so an earlier run stays whole until this one is complete.
-        with tempfile.TemporaryDirectory() as drafts:
-            os.chmod(drafts, 0o755)  # each draft is as private as the source, and so the export
-            made = report.make(
-                arms.save(replace(folder, path=drafts), docs, written)[0],
-                reference=arms.HUMAN,
-                command=_reading.typed("emulate", shown),
-                **_some(given, "export", "samples", "rule", "seed", "force", "clean"),
-            )
-        _, removed = arms.save(folder, docs, written)
-        outputs.Page(page, folder.sources, folder.force).write(made.html)
+        names = [f"temperature {decoding.temperature}" for decoding in decodings]
+        made = report.make(
+            {arms.HUMAN: docs} | dict(zip(names, written, strict=True)),
+            reference=arms.HUMAN,
+            command=_reading.typed("emulate", shown),
+            **_some(given, "samples", "rule", "seed", "clean"),
+        )
+        removed = arms.save(folder, docs, written)  # only now, when the new page is complete
+        made.write(page, sources=flags.sources, **_some(given, "export", "force"))
     if removed:
         _reading.note(f"Removed the files of {removed} other temperatures from {flags.output}")
     _reading.note(*made.doubts)

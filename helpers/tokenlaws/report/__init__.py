@@ -5,7 +5,8 @@
 ``_page`` fills the templates.
 """
 
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,6 +41,29 @@ class Report:
     html: str = field(repr=False)
     methods: str = field(repr=False)
     answer: str = field(repr=False)
+    _figures: Callable[[], dict[str, bytes]] = field(repr=False)
+
+    def write(
+        self,
+        output: outputs.Place | None = None,
+        export: outputs.Place | None = None,
+        sources: Sequence[outputs.Place] = (),
+        force: bool = False,
+    ) -> None:
+        """Write the page, the exported files or both, as :func:`make` does.
+
+        Args:
+            output: The ``.html`` file.
+            export: The folder for the tables, figures and methods.
+            sources: The files that the text came from. No result is more readable than they are.
+            force: Replace a file that was edited, or that no report wrote.
+        """
+        if output is not None:
+            outputs.Page(output, sources, force).write(self.html)
+        if export is not None:
+            files = {f"{name}.csv": as_csv(table) for name, table in self.tables.items()}
+            files |= self._figures() | {"methods.txt": self.methods.encode(errors="replace")}
+            outputs.Folder(export, "export", sources, force=force).write(files)
 
 
 def make(
@@ -117,7 +141,7 @@ def make(
     inputs = _inputs.read(named, by, reference, limit, seed, reading | {"clean": clean})
 
     # These take a second to import, which a mistyped path should not have to wait for.
-    from tokenlaws import doubts
+    from tokenlaws.doubts import Doubt
     from tokenlaws.report import _page, _study, _tables
     from tokenlaws.tokenisers.path import open_all
 
@@ -126,16 +150,14 @@ def make(
     )
     tables = _tables.Tables(_study.prepare(inputs, settings, reference is not None))
     page = _page.Page(tables, command, samples, full)
-    if export is not None:
-        files = {f"{name}.csv": as_csv(table) for name, table in tables.items()}
-        files |= page.charts.files() | {"methods.txt": page.methods.encode(errors="replace")}
-        outputs.Folder(export, "export", paths, force=force).write(files)
-    if output is not None:
-        outputs.Page(output, paths, force).write(page.html)
     summary = [paragraph.striptags() for paragraph in page.answer]
-    doubtful = [paragraph.striptags() for paragraph in page.doubts]
-    for sentence in doubtful:
-        doubts.warn({"report": sentence})
+    doubts = [paragraph.striptags() for paragraph in page.doubts]
+    for sentence in doubts:
+        warnings.warn(sentence, Doubt, stacklevel=2)
     notes = [f"{name}: {' '.join(said)}" for name, said in tables.study.notes.items() if said]
     answer = "" if reference is None else summary[0]
-    return Report(summary + doubtful, doubtful, notes, tables, page.html, page.methods, answer)
+    made = Report(
+        summary + doubts, doubts, notes, tables, page.html, page.methods, answer, page.charts.files
+    )
+    made.write(output, export, paths, force)
+    return made

@@ -54,7 +54,7 @@ class Arm(corpora.Corpus):
     def __init__(self, settings: dict[str, Any], rows: pd.DataFrame, clean: bool) -> None:
         self.settings, self.temperature = settings, settings["decoding"]["temperature"]
         self.model = re.sub(r"^(?![\w-]+/[^/]+$).*[/\\](?=.)", "", settings["model"])
-        varying = dict.fromkeys(["temperature", "decoding", "batch_size", "warnings", "sent"])
+        varying = dict.fromkeys(["temperature", "decoding", "batch_size", "warnings"])
         self.maker = cache.key(settings | varying, settings["decoding"] | varying)
 
         texts, notes = _tidying.cleaned(rows.text, clean)
@@ -145,17 +145,12 @@ def _parquet(name: str, rows: pd.DataFrame, **facts: object) -> bytes:
     return content.getvalue()
 
 
-def save(
-    folder: outputs.Folder, docs: corpora.Corpus, emulations: Sequence[Emulation]
-) -> tuple[list[Path], int]:
-    """Write the originals and each arm. Their paths, and how many earlier arms were removed."""
+def save(folder: outputs.Folder, docs: corpora.Corpus, emulations: Sequence[Emulation]) -> int:
+    """Write the originals and each arm. Returns how many earlier arms were removed."""
     rows = pd.DataFrame({"document": range(len(docs)), "text": docs})
     about = {"origin": f"{docs.name}, {docs.origin}", "notes": docs.notes, "column": docs.column}
     files = {_ORIGINALS: _parquet(_ORIGINALS, rows, **about)}
     for written in emulations:
         name = _file(written.settings["decoding"]["temperature"])
         files[name] = _parquet(name, written.table(), settings=written.settings)
-    removed, place = folder.write(files), outputs.real(folder.path)
-    if outputs.Page(place / PAGE).is_own():  # no page outlives the text that it describes
-        (place / PAGE).unlink()
-    return [place / name for name in files], len(removed)
+    return len(folder.write(files))
