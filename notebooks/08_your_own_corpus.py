@@ -11,9 +11,10 @@
 # %% [markdown]
 # # Your own corpus
 #
-# How do you measure *your* text, and get numbers that you can quote? Look at what was read, check
-# it for markup and copies, and compare corpora only at equal lengths, with margins. One call does
-# all of that and writes a page, and this lesson takes the steps one at a time first.
+# How do you measure *your* text, and get numbers that you can quote? Look at what was read, leave
+# out markup and duplicates, and compare corpora only at the same number of words, with confidence
+# intervals. One call does all of that and writes a page. This lesson first takes the steps one at a
+# time.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -28,30 +29,25 @@ if "google.colab" in sys.modules:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents to sample; None takes all
-seed = ...
-rule = ...  # what counts as a word; auto suits each corpus's script
-merges = ...
-boundary = ...  # "none" lets merges cross spaces
-bpe_characters = ...  # BPE uses a sample of documents beyond this
-tokenizer = ...  # a Hub id, a tokenizer.json or a folder; or a list of them
-compare = ...  # a second corpus
-compare_options = ...  # its column, unit and so on, where they differ
-export = ...  # a folder for CSV files
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+limit = None  # documents to sample; None takes all
+seed = 0
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+clean = True  # False keeps HTML, links, reasoning blocks and duplicates
+rule = "auto"  # what counts as a word; auto suits each corpus's script
+merges = 20000  # the most merges that BPE makes
+boundary = "word"  # "none" lets merges cross spaces
+bpe_characters = 100000000  # beyond this, BPE uses a sample of the documents
+tokenizer = None  # a Hub id, a tokenizer.json or a folder; or a list of them
+compare = None  # a second corpus
+compare_options = {}  # its column, unit and so on, where they differ
+export = None  # a folder for the tables and figures
+force = False  # True lets the export replace files that it did not write
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -62,9 +58,9 @@ chapter = lesson.begin("08_your_own_corpus", globals())
 # %% [markdown]
 # ## Load it, and look
 #
-# We use paragraphs of the State of the Union addresses. For your own text, put a file, a folder or
-# a Hub id in place of `"sotu"`: `corpora.load("reviews.csv", column="body")`, say, or
-# `corpora.load("novel.txt", unit="paragraph")`. [Most formats](../book/corpora.md) work.
+# The default corpus, `"sotu"`, has the paragraphs of the State of the Union addresses. For your own
+# text, set `corpus` to a file, a folder or an id on the Hugging Face Hub.
+# [Most formats](../book/corpora.md) work.
 
 # %%
 import matplotlib.pyplot as plt
@@ -72,7 +68,7 @@ import numpy as np
 
 from tokenlaws import comparison, copies, corpora, entropy, figures, report, uncertainty, words
 
-docs = corpora.load("sotu")
+docs = corpora.load(corpus, limit, seed, **reading)
 counts = words.count(docs)
 print(docs.label, docs[len(docs) // 2][:200], counts.head(6).to_dict(), sep="\n")
 
@@ -80,7 +76,7 @@ print(docs.label, docs[len(docs) // 2][:200], counts.head(6).to_dict(), sep="\n"
 # Read that output. Most surprising results come from the wrong column, or from a "word" that is not
 # one. Then draw the two laws, [Zipf's](01_zipf_primer.ipynb) and [Heaps'](06_heaps_gpt_neo.ipynb).
 
-# %% caption="Left: each word's count against its rank, with a line fitted to ranks 10 to 1,000. Right: distinct words against words read, in the stored order, with Heaps' law dashed." alt="Two plots on logarithmic axes: counts that fall with rank, and a vocabulary that rises with the text."
+# %% caption="Left: each word's count against its rank, with a line fitted to ranks 10 to 1,000. Right: distinct words against words read, in the order read, with Heaps' law dashed." alt="Two plots on logarithmic axes: counts that fall with rank, and a vocabulary that rises with the text."
 figures.style()
 left, right = figures.panels(2)
 figures.rank_frequency({docs.name: counts}, span=(10, 1000), ax=left)
@@ -88,10 +84,10 @@ figures.growth({docs.name: docs}, ax=right)
 plt.show()
 
 # %% [markdown]
-# A shelf high up in the left plot would suggest boilerplate: many words that come equally often. A
-# sharp kink in the right one would mark a change of subject, author or language.
+# A flat step high up in the left plot would suggest boilerplate, because many words would come
+# equally often. A sharp bend in the right plot would mark a change of subject, author or language.
 #
-# ## Check for markup and copies
+# ## Leave out markup and duplicates
 #
 # Here are three reviews, as a web page might give them. Two things are wrong.
 
@@ -105,25 +101,27 @@ print(words.count(reviews).head(3).to_dict())
 print(copies.find(reviews))
 
 # %% [markdown]
-# The commonest "word" is an HTML tag. `corpora.load(..., strip_html=True)` removes those. And the
-# last review is the first one, cut short. A copy adds words but no new ones, so it makes a
-# vocabulary look smaller than it is. Unless repetition is what you are studying, drop the copies.
+# The commonest "word" is an HTML tag. `corpora.load(..., clean=True)` leaves out tags and links.
+# And the last review is the first one, cut short. A duplicate adds words but no new words, so it
+# makes a vocabulary look smaller than it is. Drop the duplicates of human text. Keep those of a
+# model, because repeating itself is part of how a model writes.
 
 # %%
-clean = copies.drop(docs)
-print(f"{len(docs) - len(clean):,} of {len(docs):,} documents were exact or near copies.")
+unique = copies.drop(docs)
+print(f"{len(docs) - len(unique):,} of {len(docs):,} documents were exact or near duplicates.")
 
 # %% [markdown]
-# ## Give a number its margin
+# ## Give a number its confidence interval
 #
-# Another sample of such text would give another number. How different? Words arrive in documents,
-# so we deal the documents into two halves, and measure the [entropy](02_entropy_derivation.ipynb)
-# of each. A half's variance is twice the whole's, and that of the gap between two halves is twice
-# that again. So the typical gap is two standard errors of the whole: about its 95% margin.
+# Another sample of such text would give another number. How different would it be? Words arrive in
+# documents, so we deal the documents into two halves, and measure the
+# [entropy](02_entropy_derivation.ipynb) of each half. A half has twice the variance of the whole,
+# and the gap between two halves has twice that again. So the typical gap is two standard errors of
+# the whole. That is about its *margin*, the half-width of a 95% confidence interval.
 
 # %%
 rng, gaps = np.random.default_rng(0), []
-some = rng.permutation(np.array(clean, object))[:1000]
+some = rng.permutation(np.array(unique, object))[:1000]
 for _ in range(30):
     first, second = np.array_split(rng.permutation(some), 2)
     gaps.append(entropy.shannon(first) - entropy.shannon(second))
@@ -131,18 +129,18 @@ print(f"by hand: {entropy.shannon(some):.3f} ± {np.sqrt(np.mean(np.square(gaps)
 print(f"helper:  ± {uncertainty.margin(some, entropy.shannon, splits=30):.3f}")
 
 # %% [markdown]
-# The two differ a little, since they use different deals. `uncertainty.margin` takes any function
-# of the counts.
+# The two margins differ a little, because they deal the documents differently.
+# `uncertainty.margin` takes any function of the word counts.
 #
-# ## Compare at equal lengths
+# ## Compare at the same number of words
 #
 # Every one of these numbers changes with the amount of text. So `comparison.compare` samples each
 # corpus down to the same number of words. Does the start of our corpus differ from its end? As a
-# control we also deal the start into odd and even documents, which should not differ.
+# control, we also deal the start into odd and even documents, which should not differ.
 
 # %%
-n = min(len(clean) // 2, 1000)
-start, end = clean[:n], clean[-n:]
+n = min(len(unique) // 2, 1000)
+start, end = unique[:n], unique[-n:]
 parts = {"start": start, "end": end, "odd": start[1::2], "even": start[::2]}
 table = comparison.compare(parts)
 print(table[["tokens", "types", "types_margin", "entropy", "entropy_margin"]])
@@ -150,14 +148,13 @@ print(table[["tokens", "types", "types_margin", "entropy", "entropy_margin"]])
 # %% [markdown]
 # Here `tokens` are words and `types` are distinct words. A gap between two rows is likely to be
 # real if it is more than their two margins together. Quote a number with its margin, its `tokens`
-# and its [word rule](../book/glossary.md#word-rule), which here is `words`. If a corpus has copies,
-# markup or too few documents, `compare` warns you.
+# and its [word rule](../book/glossary.md#word-rule), which is in the column `rule`.
 #
 # ## All of it in one call
 #
-# `report.make` runs the checks, measures each corpus, and tests every gap, allowing for how many it
-# tests. It opens with a summary in words. To be quick we give it fewer documents, so a small gap
-# in the table above may not be clear here.
+# `report.make` cleans the text, measures each corpus, and tests every gap, allowing for the number
+# of tests. It answers in words. To be quick we give it fewer documents, so a small gap in the table
+# above may not be clear here.
 
 # %%
 page = report.make({"start": start[:400], "end": end[-400:]}, merges=200)
@@ -166,7 +163,7 @@ print(*page.summary[:3], sep="\n\n")
 # %% [markdown]
 # Give it a second argument, such as `"report.html"`, and it writes
 # [the whole page](../book/report.md), with figures, predictions and a size for your tokeniser.
-# From a shell, it is:
+# From a shell, the same call is:
 #
 # ```bash
 # tokenlaws report reviews.csv --by label -o report.html
@@ -174,8 +171,8 @@ print(*page.summary[:3], sep="\n\n")
 #
 # ## The recorded answer
 #
-# Here is the comparison on two larger corpora, just as they are published: medical abstracts
-# (`ohsumed`) and film reviews (`imdb`).
+# Here is the comparison on two larger corpora: medical abstracts (`ohsumed`) and film reviews
+# (`imdb`).
 
 # %% tags=["recorded"]
 # @title Abstracts and reviews
@@ -183,18 +180,18 @@ chapter.show("comparison", "comparison-said")
 
 # %% [markdown]
 # The [evidence page](../book/evidence/08_your_own_corpus.md) has the rest of that run, with the
-# path that BPE takes and the scores of two pretrained tokenisers.
+# scores of two pretrained tokenisers.
 #
 # ## What to take away
 #
 # - Look at a document and at the commonest words before you believe a statistic.
-# - Copies shrink a vocabulary, and markup counts as words. Check for both.
-# - Compare at equal numbers of words, beside a control, and quote the margin and the word rule.
+# - Duplicates shrink a vocabulary, and markup counts as words. Check for both.
+# - Compare at the same number of words, beside a control, and quote the margin and the word rule.
 #
 # ## Exercises
 #
-# **1.** How much do copies matter? Compare the start of the corpus with its own first half taken
-# twice.
+# **1.** How much do duplicates matter? Compare the start of the corpus with its own first half
+# taken twice.
 
 # %% tags=["solution"]
 # @title Solution 1
@@ -202,12 +199,12 @@ table = comparison.compare({"as it is": start, "half, twice": start[: n // 2] * 
 print(table[["tokens", "types", "types_margin"]])
 
 # %% [markdown]
-# **2.** How likely is the next word to be new? Guess the share of the text that is words seen once.
-# Then hold out a random tenth of the words, and count how many are unseen in the rest.
+# **2.** How likely is the next word to be new? A good guess is the share of the text that is words
+# seen once. Test it: hold out a random tenth of the words, and count those that the rest lacks.
 
 # %% tags=["solution"]
 # @title Solution 2
-ids = rng.permutation(words.encode(clean, "words", min_words=1).ids)
+ids = rng.permutation(words.encode(unique).ids)
 held, kept = np.split(ids, [len(ids) // 10])
 tally = np.bincount(kept, minlength=ids.max() + 1)
 print(f"predicted {np.sum(tally == 1) / len(kept):.2%}, found {np.mean(tally[held] == 0):.2%}")
@@ -217,22 +214,22 @@ print(f"predicted {np.sum(tally == 1) / len(kept):.2%}, found {np.mean(tally[hel
 
 # %% tags=["solution"]
 # @title Solution 3
-for rule in ("words", "letters", "whitespace"):
-    print(rule, f"{len(words.count(start, rule)):,} distinct words")
+for word_rule in ("words", "letters", "whitespace"):
+    print(word_rule, f"{len(words.count(start, word_rule)):,} distinct words")
 # The rule can move a vocabulary by far more than its margin. That is why it must be quoted.
 
 # %% [markdown]
 # ## Run the whole experiment
 #
-# The experiment takes every measurement of the report, and leaves its tables in the notebook, so
-# that [a sweep](../book/running.md#in-a-batch) can collect them from many corpora. From a shell:
+# The experiment calls `report.make`, and leaves its tables in the notebook, so that
+# [a sweep](../book/running.md#in-a-batch) can collect them from many corpora. From a shell:
 #
 # ```bash
 # papermill notebooks/08_your_own_corpus.ipynb out.ipynb -p corpus reviews.csv
 # ```
 #
-# In a notebook, the last cell runs it on the addresses. Give it `corpus="mine.csv"` for your own,
-# `compare="other.csv"` for a second corpus, or `tokenizer="openai-community/gpt2"` to score one.
+# In a notebook, the last cell runs it on `corpus`. Give it `compare="other.csv"` for a second
+# corpus, or `tokenizer="openai-community/gpt2"` to score a pretrained tokeniser.
 
 # %% tags=["experiment"]
 results = chapter.run()

@@ -3,11 +3,7 @@ quick:
   corpus: sotu
   limit: null
   seed: 0
-  column: null
-  unit: line
-  encoding: utf-8
-  split: null
-  config: null
+  clean: true
   rule: auto
   merges: 20000
   boundary: word
@@ -16,6 +12,7 @@ quick:
   compare: null
   compare_options: {}
   export: null
+  force: false
 ci: {limit: 1000, merges: 500}
 recorded:
   corpus: ohsumed
