@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import gigabpe
+import gigatoken
 import tokenizers
 from _timing import corpus, timed
 
@@ -55,12 +56,19 @@ for (rule, (_, seconds, memory)), way in product(ours.items(), peers):
         f"boundary={rule}: ours {seconds:.2f} s, {memory:.2f} GB; gigabpe ({way}) "
         f"{theirs:.2f} s, {peer_memory:.2f} GB; ratio={theirs / seconds:.2f}"
     )
-ours["none"] = median(partial(bpe.train, docs, MERGES), 3)
-tenth = median(partial(bpe.train, docs[::10], MERGES), 3)[1]
+ours["none"] = median(partial(bpe.train, docs, MERGES, "none"), 3)
+tenth = median(partial(bpe.train, docs[::10], MERGES, "none"), 3)[1]
 print(f"a tenth, across spaces: {tenth:.2f} s; all takes {ours['none'][1] / tenth:.1f} times that")
 deep = bpe.train(docs, 10 * MERGES, "classic")
 times = [median(run.trajectory, 3)[1] for run in (ours["classic"][0], deep)]
 print(f"trajectory: {times[0]:.2f} s, and {times[1]:.2f} s for {deep.depth:,} merges")
+
+# Both sides build their encoder from the tokeniser each time, so neither has a warm cache.
+sized = ours["word, byte-level"][0].to_tokenizer(size=MERGES)
+(ids, _), own, _ = median(partial(bpe.encode, sized, docs))
+encoded, theirs, _ = median(lambda: gigatoken.Tokenizer(sized).encode_batch(list(docs)))
+assert ids[: len(encoded[0])].tolist() == sized.encode(docs[0]).ids
+print(f"byte-level encoding: ours {own:.2f} s; gigatoken {theirs:.2f} s; ratio={theirs / own:.2f}")
 
 for rule, (run, seconds, memory) in ours.items():
     tokenizer, some = run.to_tokenizer(), docs[::10]

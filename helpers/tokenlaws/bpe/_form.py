@@ -23,7 +23,8 @@ class Form(NamedTuple):
 
     def tokenizer(self, model: models.Model) -> Tokenizer:
         """A tokeniser that gives ``model`` the same pieces as :meth:`cut` makes."""
-        tokenizer, steps = Tokenizer(model), []
+        tokenizer = Tokenizer(model)
+        steps: list[pre_tokenizers.PreTokenizer] = []
         if self.boundary == "classic":
             ends = normalizers.Replace(Regex(_rules.WORD_END), " ")
             tokenizer.normalizer = normalizers.Sequence([ends, normalizers.Strip(right=False)])

@@ -82,7 +82,7 @@ def _file(
 @compiled
 def _file_all(
     cells: Array, weights: Array, floor: int, pool: Array, heap: Heap, tallies: Array
-) -> int:
+) -> np.int64:
     """File every pair of a packed corpus: by left token, then by right. Returns the pool's end."""
     nobody = tallies.shape[1] - 1
     sizes = np.zeros(nobody + 1, np.int64)

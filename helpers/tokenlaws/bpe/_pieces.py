@@ -89,7 +89,8 @@ def count(batches: Iterator[list[str]], form: Form) -> tuple[Cells, Array]:
 def _keys(cells: Cells) -> Integers:
     """A row for each piece, as in the table but with its start in ``cells``, and no count."""
     keys = np.empty((len(cells) + 1, 4), np.int64)
-    keys[0, _START] = n = value = bulk = 0
+    keys[0, _START] = n = 0
+    value = bulk = np.int64(0)
     for i in range(len(cells)):
         row = np.uint64(n)
         point = np.int64(cells[i])

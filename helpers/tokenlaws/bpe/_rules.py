@@ -149,10 +149,10 @@ def _words(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> int:
 
 
 @kernel(nogil=True)
-def _classic(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> int:
-    length = start = 0
+def _classic(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> np.int64:
+    length = start = np.int64(0)
     for end in ends:
-        inside = 0
+        inside = np.int64(0)
         for point in points[start:end]:
             kind = np.int64(kinds[point])
             cells[np.uint64(length)] = 32 + kind * (point - 32)

@@ -4,7 +4,7 @@ import argparse
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tokenlaws.cli import _reading
 from tokenlaws.support.errors import InputError, check_integer
@@ -141,7 +141,7 @@ def _tokenizer(options: argparse.Namespace) -> None:
         _reading.note(*docs.notes)
         tokenisers.check_folder(corpus=docs.fingerprint, **place)
 
-        form = {"byte_level": True, "split_digits": True, "special": special}
+        form: dict[str, Any] = {"byte_level": True, "split_digits": True, "special": special}
         if size is None or others:
             fitted = tokenisers.fit(docs, options.boundary, options.seed, **form)
         if size is None:
@@ -157,11 +157,12 @@ def _tokenizer(options: argparse.Namespace) -> None:
                 f"This text fills only {run.sizes[-1]:,} entries. Lower --size, or add more text."
             )
         tokenizer = run.to_tokenizer(size=size)
-        tokenisers.save(tokenizer, corpus=docs.fingerprint, **place, **roles)
+        bos, eos, pad = roles.get("bos"), roles["eos"], roles["pad"]
+        tokenisers.save(tokenizer, bos=bos, eos=eos, pad=pad, corpus=docs.fingerprint, **place)
 
         say(f"Wrote {size:,} entries, learnt from {docs.label}, to {options.output}")
         say(*_summary(tokenizer, docs, special))
-        if roles["pad"] == roles["eos"]:
+        if pad == eos:
             say("The end token also pads, so the usual collator hides it, and no model will stop.")
         learnt = tokenizer.decode(range(size))
         if options.boundary == "none" or any(unicodedata.category(c)[0] == "M" for c in learnt):
@@ -170,5 +171,6 @@ def _tokenizer(options: argparse.Namespace) -> None:
                 "cut text by Qwen's own rules, which can give other ids than in training."
             )
         if others:
-            scores = tokenisers.compare(fitted, others, seed=options.seed, sizes=[size])
+            nearest = min(size, fitted.run.sizes[-1])
+            scores = tokenisers.compare(fitted, others, seed=options.seed, sizes=[nearest])
             say("", "On held-out text, beside BPE that learnt from the rest:", *_table(scores))

@@ -116,7 +116,7 @@ def save(
     *,
     bos: str | None = None,
     eos: str = END_OF_TEXT,
-    pad: str = PADDING,
+    pad: str | None = None,
     force: bool = False,
     sources: Sequence[str | Path] = (),
     corpus: str | None = None,
@@ -128,8 +128,8 @@ def save(
         folder: It gets ``tokenizer.json`` and ``tokenizer_config.json``.
         bos: Which of its special tokens begins a text, if any does.
         eos: Which ends a text. Neither is added to a text for you.
-        pad: Which pads. If the tokeniser lacks the default, the saved one gains it as one more
-            entry: a model whose end token also pads never learns to stop.
+        pad: Which pads. The default is ``<|pad|>``. If the tokeniser lacks that, the saved one
+            gains it as one more entry: a model whose end token also pads never learns to stop.
         force: As in :func:`check_folder`.
         sources: As in :func:`check_folder`.
         corpus: As in :func:`check_folder`.
@@ -143,8 +143,8 @@ def save(
         ...     tokenisers.load(folder).encode("the hat").tokens
         ['the', ' ', 'h', 'at']
     """
-    tokenizer = copy(tokenizer)
-    if pad == PADDING:
+    if pad is None:
+        pad, tokenizer = PADDING, copy(tokenizer)
         tokenizer.add_special_tokens([pad])
     added = sorted(tokenizer.get_added_tokens_decoder().items())
     special = [token.content for _, token in added if token.special]

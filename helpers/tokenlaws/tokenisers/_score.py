@@ -168,6 +168,10 @@ def _printed(texts: Sequence[str]) -> list[int]:
 
 
 def _ratio(above: ArrayLike, below: ArrayLike) -> tuple[float, float]:
-    if np.size(below) >= 10 and np.any(below):
-        return ratios.with_margin(np.asarray(above), np.asarray(below))
-    return np.sum(above) / np.sum(below) if np.any(below) else np.nan, np.nan
+    """A ratio of sums over documents, and its margin if there are ten documents or more."""
+    if not np.any(below):
+        return np.nan, np.nan
+    if np.size(below) < 10:
+        return np.sum(above) / np.sum(below), np.nan
+    value, margin = ratios.with_margin(np.asarray(above), np.asarray(below))
+    return float(value), float(margin)
