@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -188,6 +189,16 @@ def test_a_folder_of_the_first_release_opens():
     assert made.tables["replies"].replies.tolist() == [30, 30]
     assert made.tables["vocabulary"].ratio.round(2).tolist()[1] == 1.48  # as that release gave it
     assert "min_p 0.05" in made.methods and "hush" not in made.html
+
+
+def test_force_replaces_the_whole_of_a_folder_of_the_first_release(halves, tmp_path):
+    shutil.copytree(RELEASED[0].parent, tmp_path, dirs_exist_ok=True)
+    docs = corpora.Corpus(halves[0], "a", "a", [])
+    with pytest.raises(InputError, match="--force"):
+        arms.check_folder(tmp_path, [0.9], [], model="n", docs=docs)
+    folder = arms.check_folder(tmp_path, [0.9], [], model="n", docs=docs, force=True)
+    assert arms.save(folder, docs, [written(docs, docs, 0.9)]) == 2
+    assert len([*tmp_path.glob("*.parquet")]) == 2
 
 
 def test_a_folder_keeps_to_one_model_and_one_corpus(halves, tmp_path):

@@ -153,4 +153,10 @@ def save(folder: outputs.Folder, docs: corpora.Corpus, emulations: Sequence[Emul
     for written in emulations:
         name = _file(written.settings["decoding"]["temperature"])
         files[name] = _parquet(name, written.table(), settings=written.settings)
-    return len(folder.write(files))
+    removed = len(folder.write(files))
+    # The first release kept no list of its files, so only their metadata says that they are arms.
+    for path in outputs.real(folder.path).glob("temperature-*.parquet") if folder.force else ():
+        if path.name not in files and _facts(path).get("file") == path.name:
+            path.unlink()
+            removed += 1
+    return removed
