@@ -19,7 +19,7 @@ from tokenlaws import bpe, corpora
 from tokenlaws.models import _device, _pretrained, training
 from tokenlaws.models._decoding import Decoding
 from tokenlaws.models.local.engine import Engine, Row
-from tokenlaws.models.training._step import Stepper
+from tokenlaws.models.training.loop import Trainer
 
 PROFILES = Path(__file__).parents[1] / "notebooks" / "profiles"
 ALPHABET = 150  # characters, which join the merges in a vocabulary
@@ -49,12 +49,11 @@ def colab(chapter: str) -> dict[str, Any]:
 
 @functools.cache
 def step_seconds(depth: int, recipe: training.Recipe) -> float:
-    size, boost = depth + ALPHABET, 1.0 if recipe.optimizer == "muon" else None
-    model = training.build(size, recipe)
-    stepper = Stepper(model, recipe.batch_size, _device.precision(), 0, boost)
+    size = depth + ALPHABET
+    trainer = Trainer(training.build(size, recipe), recipe)
     windows, times = torch.randint(size, (recipe.batch_size, recipe.context + 1)), []
     for number in range(WARM_UP + STEPS):
-        float(stepper.step(windows, 1e-3, number))  # reading the loss waits for the device
+        float(trainer.step(windows, 0.1, number))  # reading the loss waits for the device
         times.append(time.perf_counter())
     seconds = (times[-1] - times[WARM_UP - 1]) / STEPS
     rate = windows[:, 1:].numel() / seconds

@@ -2,7 +2,7 @@
 
 Each side samples without restriction, with budgets from the originals, capped at 128 tokens.
 The peer runs one batch, of the documents with the largest budgets, so little of it is padding.
-With --precision, such as int16, ours runs in that precision, and the peer in the device's own.
+With --precision, such as float32, ours runs in that precision, and the peer in the device's own.
 """
 
 import os

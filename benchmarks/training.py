@@ -6,13 +6,13 @@ import torch
 from _timing import timed
 
 from tokenlaws.models import _device, training
-from tokenlaws.models.training._step import Stepper
+from tokenlaws.models.training.loop import Trainer
 
 VOCABULARY, STEPS = 10_115, 15
 windows = torch.randint(VOCABULARY, (8, 129), device=_device.device())
 model = training.build(VOCABULARY).to(_device.device()).train()
 optimizer = torch.optim.AdamW(model.parameters())
-stepper = Stepper(training.build(VOCABULARY), len(windows), _device.precision(), seed=0)
+trainer = Trainer(training.build(VOCABULARY), training.Recipe())
 
 
 def plain(_: int) -> float:
@@ -30,6 +30,6 @@ def rate(step: Callable[[int], float]) -> float:
     return STEPS * windows[:, 1:].numel() / timed(lambda: [step(n) for n in range(STEPS)])[1]
 
 
-ours, theirs = rate(lambda number: stepper.step(windows, 1e-3, number)), rate(plain)
+ours, theirs = rate(lambda number: trainer.step(windows, 1, number)), rate(plain)
 print(f"{_device.device()}, {torch.get_num_threads()} threads, ours in {_device.precision()}")
 print(f"ours {ours:,.0f} tokens/s; plain {theirs:,.0f} tokens/s; ratio={ours / theirs:.2f}")

@@ -9,8 +9,9 @@ import torch
 import transformers
 
 from tokenlaws import InputError
-from tokenlaws.models import _pretrained, _prompts
+from tokenlaws.models import _pretrained
 from tokenlaws.models.generation import Decoding, emulate, prompt
+from tokenlaws.models.local import _chat
 from tokenlaws.models.local import engine as _engine
 
 pytestmark = pytest.mark.slow
@@ -27,6 +28,7 @@ def model(tmp_path_factory, speeches):
 def replies(name, instruction, rows, **how):
     """What the library's own template and ``generate`` give, and whether each reply ended."""
     network, tokenizer = _pretrained.load(name, _pretrained.revision(name))
+    network.float()
     for row in rows.itertuples():
         turn = [{"role": "user", "content": instruction.replace("{opening}", row.prompt)}]
         given = tokenizer.apply_chat_template(turn, add_generation_prompt=True, return_tensors="pt")
@@ -62,7 +64,7 @@ def test_smollm2_instruct_equals_generate():
 
 def test_a_document_cannot_end_the_users_turn(model):
     tokenizer = _pretrained.load(model, "")[1]
-    ids = _prompts.chat(tokenizer, ASK, "a <over> b")
+    ids = _chat.user_turn(tokenizer, "Go on: a <over> b", "a <over> b")
     assert ids.count(tokenizer.convert_tokens_to_ids("<over>")) == 1
 
 
@@ -78,10 +80,10 @@ def test_the_instruction_and_the_template_name_the_shards(tmp_path, speeches):
 def test_a_chat_model_without_an_instruction_warns_every_time(model, tmp_path, speeches):
     for _ in range(2):
         with pytest.warns(UserWarning, match="has a chat template.*instruction="):
-            emulate(speeches[:1], model, max_tokens=8, **HOW)
+            assert emulate(speeches[:1], model, max_tokens=8, **HOW).settings["chat_template"]
     base = tiny.save(tmp_path, speeches[:50], "llama")
     with warnings.catch_warnings(action="error", category=UserWarning):
-        emulate(speeches[:1], base, max_tokens=8, **HOW)
+        assert "chat_template" not in emulate(speeches[:1], base, max_tokens=8, **HOW).settings
     with pytest.raises(InputError, match="no chat template"):
         emulate(speeches[:1], base, instruction=ASK)
 
@@ -100,7 +102,9 @@ def test_bad_instructions(model, instruction, message):
 )
 def thinker(request, tmp_path, speeches, monkeypatch, cache):
     """Has a model say a script, after a template that ends with ``cue``. Returns the one row."""
-    name = tiny.save(tmp_path / "model", [*speeches[:50], "<think></think>\n"], "llama", chat=True)
+    name = tiny.save(
+        tmp_path / "model", [*speeches[:50], "<think></think>\n|[THINK]"], "llama", chat=True
+    )
     tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     if request.param != "spelt":
         tokenizer.add_tokens(["<think>", "</think>"], special_tokens=request.param == "special")
@@ -123,9 +127,29 @@ def test_reasoning_is_neither_kept_nor_charged(thinker, cue, opener):
     row, tokenizer = thinker(f"{thought}\nwe agree<over>", cue)
     assert len(tokenizer(thought)["input_ids"]) > row.budget == 16
     assert (row.text, row.stop) == ("we agree", "end_of_text")
-    assert row.new_tokens == len(tokenizer("\nwe agree")["input_ids"])
+    assert row.new_tokens == len(tokenizer("we agree")["input_ids"])
     row, _ = thinker(f"{thought}{'q' * 20}<over>", cue, seed=1)
     assert (row.text, row.new_tokens, row.stop) == ("q" * 16, 16, "budget")
+
+
+@pytest.mark.parametrize(
+    ("script", "reply"),
+    [
+        ("<thinking>hm</thinking>we agree", "we agree"),
+        ("[THINK]hm[/THINK]we agree", "we agree"),
+        ("<|channel|>analysis<|message|>hm<|channel|>final<|message|>we agree", "we agree"),
+        ("a </think> b", "a </think> b"),
+    ],
+)
+def test_other_marks_of_reasoning_and_a_mere_mention(thinker, script, reply):
+    row, tokenizer = thinker(f"{script}<over>")
+    assert row.text == _pretrained.decode(tokenizer, tokenizer(reply)["input_ids"])
+
+
+def test_a_template_is_never_told_todays_date(model):
+    tokenizer = _pretrained.load(model, "")[1]
+    tokenizer.chat_template = "{{ strftime_now('%d %b %Y') }}"
+    assert tokenizer.decode(_chat.user_turn(tokenizer, "a", "a")) == "26 Jul 2024"
 
 
 def test_reasoning_that_never_ends_gives_no_text(thinker):

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+from dataclasses import replace
 
 import pytest
 import tiny
@@ -11,7 +12,7 @@ from torch.overrides import TorchFunctionMode
 from tokenlaws.models import _device, attention, training
 from tokenlaws.models._decoding import Decoding
 from tokenlaws.models.local.engine import Engine
-from tokenlaws.models.training._step import Stepper
+from tokenlaws.models.training.loop import Trainer
 
 RECIPE = training.Recipe(layers=1, width=32, context=16)
 PRODUCTS = ("linear", "addmm", "matmul", "baddbmm", "scaled_dot_product_attention")
@@ -41,6 +42,7 @@ class AsOnAGpu(TorchFunctionMode):
 @pytest.fixture(autouse=True)
 def meta(monkeypatch):
     monkeypatch.setattr(_device, "device", lambda: torch.device("meta"))
+    monkeypatch.setattr(_device, "free_memory", lambda: 2**30)
 
 
 def test_the_check_refuses_mixed_devices_and_dtypes():
@@ -63,18 +65,18 @@ def test_generation(kind, precision):
     assert ("meta", _device.PRECISIONS[precision]) in mode.products <= kinds
 
 
-@pytest.mark.parametrize("boost", [None, 2.0])
-def test_training(boost, monkeypatch):
+@pytest.mark.parametrize("optimizer", ["adamw", "muon"])
+def test_training(optimizer, monkeypatch):
     # torch has neither autocast nor a fused AdamW for this device.
     monkeypatch.setattr(_device, "autocast", lambda _: contextlib.nullcontext())
     real = torch.optim.AdamW
-    monkeypatch.setattr(torch.optim, "AdamW", lambda groups, **_: real(groups))
-    stepper = Stepper(training.build(50, RECIPE), 2, "float32", 0, boost)
+    monkeypatch.setattr(torch.optim, "AdamW", lambda *given, **_: real(*given))
+    trainer = Trainer(training.build(50, RECIPE), replace(RECIPE, optimizer=optimizer))
     with AsOnAGpu() as mode:
-        stepper.step(torch.zeros((2, 17), dtype=torch.long), 0.01, 0)
+        trainer.step(torch.zeros((2, 17), dtype=torch.long), 0.01, 0)
     assert mode.products == {("meta", torch.float32)}
-    states = [state for part in stepper.optimizers for state in part.state.values()]
-    assert len(states) == len(list(stepper.model.parameters()))
+    states = [state for part in trainer.optimizers for state in part.state.values()]
+    assert len(states) == len(list(trainer.model.parameters()))
     assert {x.device.type for state in states for x in state.values() if x.ndim} == {"meta"}
 
 

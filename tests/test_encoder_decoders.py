@@ -29,7 +29,7 @@ def model(request, tmp_path_factory, speeches):
 
 def one_by_one(name, instruction, rows):
     """What ``generate`` writes for each document alone, so with no padding."""
-    network, tokenizer = _pretrained.load(name, _pretrained.revision(name), causal_only=False)
+    network, tokenizer = _pretrained.load(name, _pretrained.revision(name))
     config = network.generation_config
     for row in rows.itertuples():
         asked = (instruction or "{opening}").replace("{opening}", row.prompt)

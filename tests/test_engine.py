@@ -1,5 +1,6 @@
 from unittest import mock
 
+import numba
 import pytest
 import tiny
 import torch
@@ -7,7 +8,7 @@ import transformers
 from scipy import stats
 from tiny import mixed_rows, rows_for
 
-from tokenlaws.models import _cpu, _device, _pretrained
+from tokenlaws.models import _device, _pretrained
 from tokenlaws.models.local import _slots
 from tokenlaws.models.local._sampling import Decoding, choose, distribution
 from tokenlaws.models.local.engine import Engine
@@ -29,12 +30,41 @@ def test_greedy_equals_generate(kind):
     assert [row.tokens for row in rows] == expected
 
 
+GROUPED = tiny.WIDE | {"num_key_value_heads": 2, "head_dim": 8}
+OTHERS = {
+    "opt": tiny.SHAPE | {"ffn_dim": 48, "word_embed_proj_dim": 32, "init_std": 0.3},
+    "bloom": tiny.SHAPE,
+    "qwen3": GROUPED,
+    "gemma3_text": GROUPED | {"sliding_window": 8},
+    "lfm2": GROUPED | {"layer_types": ["conv", "full_attention"]},
+    "mamba": {"hidden_size": 32, "num_hidden_layers": 2},
+    "rwkv": {"hidden_size": 32, "num_hidden_layers": 2},  # its state is no Cache
+    "llama": GROUPED | {"rope_parameters": {"rope_type": "dynamic", "factor": 2.0}},
+}
+
+
+@pytest.mark.parametrize("kind", OTHERS)
+def test_any_kind_of_cache_equals_generate(kind):
+    model, rows = tiny.build(kind, **OTHERS[kind]), mixed_rows()
+    expected = [greedy(model, row) for row in rows]
+    engine = Engine(model, "float32")
+    engine.run(rows, Decoding(0), batch_size=3)
+    assert engine.slots is None and [row.tokens for row in rows] == expected
+
+
+def test_rotary_frequencies_are_never_rounded():
+    model = Engine(tiny.build("qwen3", **GROUPED), "bfloat16").model
+    assert (model.dtype, model.model.rotary_emb.inv_freq.dtype) == (torch.bfloat16, torch.float32)
+
+
 @pytest.mark.parametrize("kind", ["gpt_neo", "mistral"])
 def test_the_plain_path_equals_generate_too(kind, monkeypatch):
-    monkeypatch.setattr(_cpu, "tuned", lambda _: False)
+    monkeypatch.setattr(_device, "tuned", lambda: False)
     # Fresh memory can hold anything. Keys this large overflow a score before it is masked.
-    empty = torch.empty
-    monkeypatch.setattr(torch, "empty", lambda *shape, **how: empty(*shape, **how).fill_(3e38))
+    empty = torch.Tensor.new_empty
+    monkeypatch.setattr(
+        torch.Tensor, "new_empty", lambda *a, **k: empty(*a, **k).fill_(3e38 if k else 0)
+    )
     test_greedy_equals_generate(kind)
 
 
@@ -46,16 +76,14 @@ def sampled(model, precision="float32"):
 
 def test_the_plain_path_samples_the_same_text(monkeypatch):
     expected = sampled(tiny.build("llama"))
-    monkeypatch.setattr(_cpu, "tuned", lambda _: False)
+    monkeypatch.setattr(_device, "tuned", lambda: False)
     assert sampled(tiny.build("llama")) == expected
 
 
 def test_missing_private_names_change_no_text(monkeypatch):
     expected = sampled(tiny.build("gpt_neo"))
     monkeypatch.setattr(torch.ops, "mkldnn", object())
-    for name in ("get_capabilities", "_is_avx512_bf16_supported"):
-        monkeypatch.delattr(torch.cpu, name, raising=False)
-    assert sampled(tiny.build("gpt_neo"), _device.precision()) == expected
+    assert sampled(tiny.build("gpt_neo")) == expected
 
     model = tiny.build("gpt_neo")
     attention = type(model.transformer.h[0].attn.attention)
@@ -80,13 +108,12 @@ def test_real_gpt_neo_equals_generate_past_its_local_window(speeches):
     assert [row.tokens for row in rows] == expected
 
 
-@pytest.mark.parametrize(("precision", "most"), [("bfloat16", 0.005), ("int16", 0.0001)])
-def test_16_bits_keep_pythias_distribution(speeches, monkeypatch, precision, most):
+def test_16_bits_keep_pythias_distribution(speeches, monkeypatch):
     name = "EleutherAI/pythia-70m"
     model, tokenizer = _pretrained.load(name, _pretrained.revision(name))
     ids = tokenizer(" ".join(speeches[:20]))["input_ids"][:60]
     with torch.no_grad():
-        exact = model(torch.tensor([ids])).logits[0, :-1].log_softmax(-1)
+        exact = model.float()(torch.tensor([ids])).logits[0, :-1].log_softmax(-1)
         with torch.autocast("cpu", torch.bfloat16):
             plain = model(torch.tensor([ids])).logits[0, :-1].float().log_softmax(-1)
     seen = []
@@ -96,9 +123,9 @@ def test_16_bits_keep_pythias_distribution(speeches, monkeypatch, precision, mos
         return torch.tensor([ids[len(seen)]])
 
     monkeypatch.setattr("tokenlaws.models.local.engine.choose", follow_the_text)
-    Engine(model, precision).run(rows_for([ids[:1]], [60]), Decoding(), 1)
+    Engine(model, "bfloat16").run(rows_for([ids[:1]], [60]), Decoding(), 1)
     divergence = [(exact.exp() * (exact - x)).sum(-1).mean() for x in (torch.stack(seen), plain)]
-    assert divergence[0] < most and divergence[1] > 0.05
+    assert divergence[0] < 0.005 and divergence[1] > 0.05
 
 
 @pytest.mark.parametrize(
@@ -143,18 +170,29 @@ def test_finished_rows_cost_nothing():
 def test_the_batch_shrinks_to_the_memory_that_is_free(kind, monkeypatch):
     heads = 2 if kind == "llama" else 4
     one_row = 40 * 2 * heads * 8 * 2 * 4  # positions, layers, heads, features, key and value, bytes
-    monkeypatch.setattr(_device, "free_memory", lambda _: 3 * one_row)
+    monkeypatch.setattr(_device, "free_memory", lambda: 3 * one_row)
     rows = rows_for([[1]] * 8, [40] + [3] * 7)  # each slot is as long as the longest row
     assert Engine(tiny.build(kind), "float32").run(rows, Decoding(), batch_size=8) == 2
 
 
 def test_free_memory_on_each_device(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (100, 1000))
-    monkeypatch.setattr(torch.cuda, "memory_reserved", lambda _: 50)
-    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda _: 20)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (100, 1000))
+    monkeypatch.setattr(torch.cuda, "memory_reserved", lambda: 50)
+    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda: 20)
     monkeypatch.setattr(torch.mps, "recommended_max_memory", lambda: 500)
     monkeypatch.setattr(torch.mps, "current_allocated_memory", lambda: 100)
-    assert [_device.free_memory(torch.device(name)) for name in ("cuda", "mps")] == [130, 400]
+    for name, expected in (("cuda", 130), ("mps", 400)):
+        monkeypatch.setattr(_device, "device", lambda name=name: torch.device(name))
+        assert _device.free_memory() == expected
+
+
+def test_threads_keep_within_the_cores_and_are_restored(monkeypatch):
+    monkeypatch.setattr(_device.machine, "cores", lambda: 3)
+    before = (torch.get_num_threads(), numba.get_num_threads())
+    with pytest.raises(ZeroDivisionError), _device.threads(5):
+        assert torch.get_num_threads() == 3
+        raise ZeroDivisionError
+    assert (torch.get_num_threads(), numba.get_num_threads()) == before
 
 
 @pytest.mark.parametrize("message", ["CUDA out of memory", "Invalid buffer size: 4.70 GB"])

@@ -1,6 +1,7 @@
 """A training run in the cache: deleted, damaged, read-only, and stored without checksums."""
 
 import errno
+import json
 import os
 import re
 import shutil
@@ -14,9 +15,8 @@ import pytest
 import torch
 
 from tokenlaws import InputError
-from tokenlaws.models import training
-from tokenlaws.models._cpu import threads
-from tokenlaws.models.training import _step
+from tokenlaws.models import _device, training
+from tokenlaws.models.training.loop import Trainer
 from tokenlaws.support import cache as store
 from tokenlaws.support import machine
 
@@ -59,13 +59,13 @@ def released(cache):
 @pytest.fixture
 def steps(monkeypatch):
     """The number of threads at each step that is taken."""
-    taken, real = [], _step.Stepper.step
+    taken, real = [], Trainer.step
 
     def step(*args, **options):
         taken.append(torch.get_num_threads())
         return real(*args, **options)
 
-    monkeypatch.setattr(_step.Stepper, "step", step)
+    monkeypatch.setattr(Trainer, "step", step)
     return taken
 
 
@@ -76,11 +76,10 @@ def test_anything_deleted_is_made_again(original, folder, name):
     assert contents(folder) == contents(original.folder)
 
 
-def test_a_repair_trains_no_more_than_it_must(folder, steps):
-    (folder / "step-4/config.json").unlink()
-    train()
-    assert not steps
+def test_a_repair_keeps_a_later_checkpoint(folder, steps):
     shutil.rmtree(folder / "step-1")
+    train()
+    assert len(steps) == 1
     run = train(1)
     assert len(steps) == 1 + run.total_steps - 4
     shutil.rmtree(folder / "step-2")
@@ -101,12 +100,8 @@ def test_damage_is_named(folder, name):
             train(1)
 
 
-@pytest.mark.parametrize("name", [*FILES, "checkpoint.safetensors"])
-def test_damage_is_named_without_checksums(released, name):
-    for data in harms((released / name).read_bytes()):
-        (released / name).write_bytes(data)
-        with pytest.raises(InputError, match=re.escape(f"{released / name} is damaged")):
-            train(1, FIRST)
+def test_a_run_of_format_1_resumes_from_its_checkpoint(released, steps):
+    assert train(1, FIRST).total_steps == len(steps) + 1
 
 
 def test_a_run_checks_what_it_reads(folder):
@@ -116,7 +111,7 @@ def test_a_run_checks_what_it_reads(folder):
     for read in (run.load, run.history):
         with pytest.raises(InputError, match="history.csv is damaged"):
             read()
-    with pytest.raises(InputError, match="ids.npy is missing"):
+    with pytest.raises(InputError, match="text is missing"):
         run.training_ids()
 
 
@@ -170,14 +165,23 @@ def test_numpy_scalars_name_the_same_run(folder):
 @pytest.mark.slow
 def test_a_run_resumes_on_the_threads_that_it_began_with(cache, steps, monkeypatch):
     monkeypatch.setenv("TOKENLAWS_DEVICE", "cpu")
-    with threads.using(2):
+    with _device.threads(2):
         unbroken = contents(train(1).folder)
         shutil.rmtree(cache)
         train(0.2)
-    with threads.using(1):
+    with _device.threads(1):
         assert contents(train(1).folder) == unbroken
         assert set(steps) == {2} and torch.get_num_threads() == 1
-        shutil.rmtree(train(1).path(2))
-        monkeypatch.setattr(machine, "cores", lambda: 1)
-        with pytest.warns(UserWarning, match="began on cpu with 2 threads"):
-            train(1)
+
+
+def test_a_rate_of_0_names_one_run_however_it_was_spelt(cache, steps):
+    whole, real = replace(RECIPE, dropout=0), replace(RECIPE, dropout=0.0)
+    folder = train(recipe=whole).folder
+    steps.clear()
+    assert train(recipe=real).folder == folder
+    # The first release put dropout=0 into the key as it was given.
+    settings = json.loads((folder / "text/settings.json").read_text()) | {"dropout": 0}
+    del settings["format"]
+    earlier = folder.rename(folder.with_name(store.key(1, settings, DOCS)))
+    assert train(recipe=whole).folder == train(recipe=real).folder == earlier != folder
+    assert not steps

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import shutil
 from pathlib import Path
 
@@ -13,7 +12,7 @@ import tiny
 from tokenlaws import InputError, corpora
 from tokenlaws.models import _pretrained
 from tokenlaws.models.generation import Decoding, emulate, loss
-from tokenlaws.models.local import _shards
+from tokenlaws.models.local import _shards, engine, rewrite
 from tokenlaws.support import stored
 
 SMALL = {"shard_size": 2, "max_tokens": 24, "precision": "float32"}
@@ -33,7 +32,7 @@ def model(tmp_path_factory, speeches):
 def made(monkeypatch):
     """The numbers of the shards that are made."""
     numbers, real = [], _shards.make
-    monkeypatch.setattr(_shards, "make", lambda *args: numbers.append(args[1]) or real(*args))
+    monkeypatch.setattr(_shards, "make", lambda *args: numbers.append(args[0].index) or real(*args))
     return numbers
 
 
@@ -55,6 +54,68 @@ def test_a_folder_holds_one_corpus_and_a_longer_one_reuses_its_start(model, spee
     assert sorted(cache.glob("generated/*")) == sorted(run.shards[0].parent for run in runs)
     for docs, run in zip(parts, runs, strict=True):
         assert len(corpora.load(run.shards[0].parent)) == len(corpora.load(run.shards)) == len(docs)
+
+
+@pytest.fixture
+def finished(monkeypatch):
+    """The rows that the model finishes. Ctrl-C is pressed once there are ``finished.most``."""
+
+    class Rows(list):
+        most = None
+
+    rows, real = Rows(), engine.Engine._advance
+
+    def advance(*args):
+        if rows.most and len(rows) >= rows.most:
+            raise KeyboardInterrupt
+        rows.extend(ended := real(*args))
+        return ended
+
+    monkeypatch.setattr(engine.Engine, "_advance", advance)
+    return rows
+
+
+@pytest.mark.parametrize("later", [12, 17, 7])
+def test_ctrl_c_loses_no_finished_document(model, speeches, cache, finished, later, monkeypatch):
+    how = SMALL | {"shard_size": 15, "batch_size": 2}
+    finished.most = 9
+    with pytest.raises(KeyboardInterrupt):
+        emulate(speeches[:12], model, **how)
+    kept = stored.read(next(cache.glob("generated/*/*.part")))["document"].to_pylist()
+    assert len(kept) == len(finished) < 12
+    finished.clear()
+    finished.most = None
+    resumed = emulate(speeches[:later], model, **how).table()
+    assert len(finished) == len(set(range(later)) - set(kept))
+    monkeypatch.setenv("TOKENLAWS_CACHE", str(cache / "unbroken"))
+    assert resumed.equals(emulate(speeches[:later], model, **how).table())
+
+
+def test_another_limit_writes_only_the_new_documents(model, cache, finished):
+    how = SMALL | {"shard_size": 500}
+    texts = [list(emulate(corpora.load("sotu", limit=n), model, **how)) for n in (6, 9, 4)]
+    assert len(finished) == 9
+    assert texts[0] == texts[1][:6] and texts[2] == texts[1][:4]
+
+
+def test_a_changed_document_is_written_again(model, cache, finished):
+    emulate(FIRST[:2], model, **SMALL)
+    assert list(emulate([FIRST[0], *SECOND], model, **SMALL))[1].startswith("A dog")
+    assert len(finished) == 3
+
+
+def test_documents_are_stored_while_a_shard_is_written(model, cache, monkeypatch):
+    sizes, write = [], stored.write
+    monkeypatch.setattr(rewrite, "STORE_SECONDS", -1)
+    monkeypatch.setattr(stored, "write", lambda *a: sizes.append(len(a[0])) or write(*a))
+    run = emulate(FIRST, model, **SMALL | {"shard_size": 4})
+    assert sizes[:4] == [1, 2, 3, 4] and list(cache.glob("generated/*/*")) == run.shards
+
+
+def test_a_larger_limit_keeps_a_short_shard_of_a_release(released, monkeypatch):
+    monkeypatch.setattr(_shards, "make", lambda shard, _: pytest.fail(f"has {list(shard.lines)}"))
+    with pytest.raises(pytest.fail.Exception, match=r"has \[0\]"):
+        emulate([*SECOND, "And one more."], **SMALL)
 
 
 def test_batch_size_and_numpy_scalars_name_the_same_shards(model, cache, made):
@@ -104,7 +165,8 @@ def test_a_read_only_cache_gives_what_it_holds(model, cache, monkeypatch):
 @pytest.mark.parametrize("batch_size", [128, 3])
 def test_shards_of_format_1_are_found(released, batch_size):
     alone = emulate(FIRST, seed=1, batch_size=batch_size, **SMALL)
-    assert len(alone.shards) == 2 and set(alone.shards) < set(released)
+    assert len(alone.shards) == 2
+    assert {path.read_bytes() for path in alone.shards} < {path.read_bytes() for path in released}
     for docs in (FIRST, SECOND):
         run = emulate(docs, batch_size=batch_size, **SMALL)
         assert run.table().prompt.str.split().tolist() == [doc.split()[:5] for doc in docs]
@@ -117,15 +179,6 @@ def test_shards_of_format_1_are_not_taken_for_others(released):
     for docs, seed in ((FIRST, 3), (UNSPACED, 2)):
         with pytest.raises(ZeroDivisionError):
             emulate(docs, seed=seed, **SMALL)
-
-
-def test_damage_is_named_without_a_checksum(released):
-    path = emulate(FIRST, seed=1, **SMALL).shards[1]
-    data = path.read_bytes()
-    for start in range(0, len(data) - 64, 256):
-        path.write_bytes(data[:start] + bytes(64) + data[start + 64 :])
-        with pytest.raises(InputError, match=re.escape(f"{path} is damaged")):
-            emulate(FIRST, seed=1, **SMALL)
 
 
 def test_text_and_losses_of_format_2_are_found(cache, monkeypatch):

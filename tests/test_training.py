@@ -12,8 +12,9 @@ import transformers
 
 from tokenlaws import InputError, bpe, entropy
 from tokenlaws.models import attention, evaluation, training
-from tokenlaws.models.training import _muon, _step
-from tokenlaws.models.training._tuning import Masks
+from tokenlaws.models.training import _muon
+from tokenlaws.models.training._tuning import Dropout
+from tokenlaws.models.training.loop import Trainer
 
 RECIPE = training.Recipe(layers=1, width=32, context=16, batch_size=32, learning_rate=0.01)
 MUON = replace(RECIPE, optimizer="muon", steps=60)
@@ -37,7 +38,7 @@ def test_the_model_of_table_1():
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-5), ("bfloat16", 0.03)])
 def test_a_step_has_the_gradient_of_the_plain_model(precision, tolerance):
-    recipe = replace(RECIPE, dropout=0.0, layers=2)
+    recipe = replace(RECIPE, dropout=0.0, layers=2, precision=precision)
     windows = torch.randint(50, (4, 17), generator=torch.manual_seed(0))
     plain, fast, found = training.build(50, recipe), training.build(50, recipe), {}
     logits = plain(windows[:, :-1]).logits.flatten(0, 1)
@@ -45,16 +46,14 @@ def test_a_step_has_the_gradient_of_the_plain_model(precision, tolerance):
     loss.backward()
     for name, parameter in fast.named_parameters():
         parameter.register_hook(lambda grad, name=name: found.update({name: grad.clone()}))
-    assert _step.Stepper(fast, 4, precision, 0).step(windows, 0, 0) == pytest.approx(
-        loss.item(), 0.01
-    )
+    assert Trainer(fast, recipe).step(windows, 0, 0) == pytest.approx(loss.item(), 0.01)
     for name, parameter in plain.named_parameters():
         assert (found[name] - parameter.grad).norm() < tolerance * parameter.grad.norm()
 
 
 def test_dropout_drops_a_tenth_and_keeps_the_mean():
-    masks, ones = Masks(0.1, 10**5, 0, torch.float32), torch.ones(10**5)
-    first, second = masks.apply(ones), masks.apply(ones)
+    masks, ones = Dropout(0.1, 10**5, 0, torch.float32), torch.ones(10**5)
+    first, second = masks(ones), masks(ones)
     assert float(first.mean()) == pytest.approx(1, abs=0.005)
     assert float((first == 0).float().mean()) == pytest.approx(0.1, abs=0.005)
     assert float((first + second == 0).float().mean()) == pytest.approx(0.01, abs=0.002)
@@ -64,15 +63,15 @@ def test_dropout_drops_a_tenth_and_keeps_the_mean():
 def test_a_killed_run_ends_with_the_same_weights(run, speeches, cache):
     code = (
         "import os; from tokenlaws import corpora; from tokenlaws.models import training\n"
-        "from tokenlaws.models.training import _step\n"
-        "training.CHECKPOINT_SECONDS, real = -1, _step.Stepper.step\n"
-        "_step.Stepper.step = lambda *args: os._exit(9) if args[3] == 7 else real(*args)\n"
+        "from tokenlaws.models.training.loop import Trainer\n"
+        "training.CHECKPOINT_SECONDS, real = -1, Trainer.step\n"
+        "Trainer.step = lambda *args: os._exit(9) if args[3] == 7 else real(*args)\n"
         f"training.train(corpora.load('sotu', 500), 20, training.{RECIPE!r})"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 9
-    steps, real = [], _step.Stepper.step
+    steps, real = [], Trainer.step
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_step.Stepper, "step", lambda *a: steps.append(a[3]) or real(*a))
+        patch.setattr(Trainer, "step", lambda *a: steps.append(a[3]) or real(*a))
         resumed = training.train(speeches[:500], 20, RECIPE)
     assert steps == list(range(7, run.total_steps))
     torch.testing.assert_close(resumed.load().state_dict(), run.load().state_dict(), rtol=0, atol=0)
@@ -82,10 +81,8 @@ def test_muon_takes_the_steps_of_torchs_own():
     draws = torch.manual_seed(0)
     ours = [torch.zeros(shape) for shape in [(16, 48), (16, 48), (64, 16), (16, 16)]]
     theirs = [weight.T.clone() for weight in ours]  # torch has (outputs, inputs)
-    mine = _muon.Muon(ours, torch.float32)
+    mine = _muon.Muon(ours, 0.1, torch.float32)
     peer = torch.optim.Muon(theirs, lr=0.1, weight_decay=0, momentum=_muon.MOMENTUM)
-    for group in mine.param_groups:
-        group["lr"] = 0.1
     for _ in range(3):
         for one, other in zip(ours, theirs, strict=True):
             one.grad = torch.randn(one.shape, generator=draws)

@@ -24,7 +24,7 @@ CONFIGS = {
     "llama": WIDE | {"num_key_value_heads": 2},
     "mistral": WIDE | {"num_key_value_heads": 2, "sliding_window": 8},
     "qwen2": WIDE | {"num_key_value_heads": 1},
-    "gptj": SHAPE | {"rotary_dim": 4, "max_position_embeddings": 96},  # runs on `generate`
+    "gptj": SHAPE | {"rotary_dim": 4, "max_position_embeddings": 96},  # keeps the library's cache
 }
 ENCODER_DECODERS = {
     "t5": {
@@ -49,9 +49,9 @@ TEMPLATE = (
 )
 
 
-def build(kind, vocabulary=200, end=None):
+def build(kind, vocabulary=200, end=None, **shape):
     config = transformers.AutoConfig.for_model(
-        kind, vocab_size=vocabulary, initializer_range=0.3, **CONFIGS[kind]
+        kind, vocab_size=vocabulary, initializer_range=0.3, **(shape or CONFIGS[kind])
     )
     config.bos_token_id, config.eos_token_id = None, end
     torch.manual_seed(0)
@@ -77,13 +77,15 @@ def mixed_rows():
     return rows_for(prompts, (40, 30, 9, 33, 8, 21, 40))
 
 
-def save(folder, docs, kind="gpt_neo", chat=False):
+def save(folder, docs, kind="gpt_neo", chat=False, **special):
     """A model and its tokeniser. Only a chat model's template says that <over> ends a turn."""
     tokenizer = bpe.train(docs, 100).to_tokenizer()
     end = tokenizer.get_vocab_size() - 1
     tokenizer.add_special_tokens(["<turn>", "<over>"] * chat)
     build(kind, tokenizer.get_vocab_size(), end=end).save_pretrained(folder)
     template = {"chat_template": TEMPLATE} if chat else {}
-    wrapped = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **template)
+    wrapped = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizer, **template, **special
+    )
     wrapped.save_pretrained(folder)
     return str(folder)

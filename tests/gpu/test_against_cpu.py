@@ -18,7 +18,7 @@ import torch
 from tokenlaws.models import _device, attention, evaluation, generation, training
 from tokenlaws.models.local import _sampling
 from tokenlaws.models.local import engine as _engine
-from tokenlaws.models.training._step import Stepper
+from tokenlaws.models.training.loop import Trainer
 
 # The relative error that a few layers of rounding may reach.
 TOLERANCE = {"float32": 1e-4, "float16": 0.01, "bfloat16": 0.05}
@@ -82,12 +82,12 @@ def test_a_step_has_the_cpus_gradient(precision, gpu):
     logits = plain(windows[:, :-1]).logits.flatten(0, 1)
     loss = torch.nn.functional.cross_entropy(logits, windows[:, 1:].flatten())
     loss.backward()
-    stepper = Stepper(training.build(50, RECIPE), 16, precision, 0)
-    scale = stepper.scaler.get_scale()
-    for name, parameter in stepper.model.named_parameters():
+    trainer = Trainer(training.build(50, RECIPE), replace(RECIPE, precision=precision))
+    scale = trainer.scaler.get_scale()
+    for name, parameter in trainer.model.named_parameters():
         assert (parameter.device.type, parameter.dtype) == (gpu, torch.float32)
         parameter.register_hook(lambda grad, name=name: found.update({name: grad.cpu() / scale}))
-    assert float(stepper.step(windows, 0, 0)) == pytest.approx(loss.item(), TOLERANCE[precision])
+    assert float(trainer.step(windows, 0, 0)) == pytest.approx(loss.item(), TOLERANCE[precision])
     for name, parameter in plain.named_parameters():
         assert error(found[name], parameter.grad) < TOLERANCE[precision], name
 
@@ -148,11 +148,11 @@ def test_generation_draws_from_the_cpus_distribution(kind, precision, gpu):
     seen = []
 
     class Watched(_engine.Engine):
-        def _advance(self, rows, logits, decoding):
+        def _advance(self, rows, logits):
             assert logits.device.type == gpu
             logs = logits.float().log_softmax(-1).cpu()
             seen.extend((list(row.tokens), log) for row, log in zip(rows, logs, strict=True))
-            return super()._advance(rows, logits, decoding)
+            return super()._advance(rows, logits)
 
     rows, reference = tiny.mixed_rows(), tiny.build(kind)
     Watched(tiny.build(kind), precision).run(rows, _sampling.Decoding(), batch_size=3)
@@ -161,6 +161,18 @@ def test_generation_draws_from_the_cpus_distribution(kind, precision, gpu):
         expected = [reference(torch.tensor([ids])).logits[0, -1] for ids, _ in seen[::4]]
     found = torch.stack([log for _, log in seen[::4]])
     assert error(found, torch.stack(expected).log_softmax(-1)) < TOLERANCE[precision]
+
+
+@pytest.mark.parametrize("kind", ["gpt_neo", "gpt_neox", "llama"])
+def test_graphs_of_many_shapes_write_the_cpus_text(kind, gpu, monkeypatch):
+    monkeypatch.setattr("tokenlaws.models.local._slots._GRAPH_POSITIONS", 8)
+    texts = []
+    for device in ("cpu", gpu):
+        rows = tiny.rows_for([[n] * (1 + n % 5) for n in range(40)], range(90, 10, -2))
+        with on(device):
+            _engine.Engine(tiny.build(kind), "float32").run(rows, _sampling.Decoding(0), 13)
+        texts.append([row.tokens for row in rows])
+    assert sum(a == b for a, b in zip(*texts, strict=True)) >= 39  # a near tie may go either way
 
 
 @pytest.mark.parametrize("settings", [(0, 0, 1), (1, 0, 1), (0.8, 50, 1), (1, 0, 0.95)])
@@ -189,7 +201,7 @@ def test_emulate_and_loss_equal_the_cpus(docs, precision, tmp_path, cache):
 
 
 def test_the_devices_memory_is_known_and_its_refusal_understood(gpu):
-    free = _device.free_memory(torch.device(gpu))
+    free = _device.free_memory()
     assert free > 2**27
     with pytest.raises(RuntimeError) as refusal:
         torch.empty(2**42, dtype=torch.uint8, device=gpu)

@@ -1,6 +1,6 @@
 """The settings that decide how the next token is chosen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from tokenlaws.support.errors import check_integer, check_number
 
@@ -29,7 +29,5 @@ class Decoding:
         check_number("top_p", self.top_p, 1e-6, 1)
         check_number("min_p", self.min_p, 0, 1)
         # 1 and 1.0 must name the same stored shards.
-        object.__setattr__(self, "temperature", float(self.temperature))
-        object.__setattr__(self, "top_k", int(self.top_k))
-        object.__setattr__(self, "top_p", float(self.top_p))
-        object.__setattr__(self, "min_p", float(self.min_p))
+        for field in fields(self):
+            object.__setattr__(self, field.name, field.type(getattr(self, field.name)))  # type: ignore[operator]

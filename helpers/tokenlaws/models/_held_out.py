@@ -6,8 +6,10 @@ import numpy as np
 import tokenizers
 import torch
 from torch import Tensor
+from transformers import GPT2LMHeadModel
 
 from tokenlaws import bpe
+from tokenlaws.models import _device
 from tokenlaws.support import progress
 from tokenlaws.support.errors import InputError, check_documents
 
@@ -15,7 +17,7 @@ CHUNK = 200  # documents encoded at a time
 
 
 def windows(
-    tokenizer: tokenizers.Tokenizer, docs: Sequence[str], context: int, rows: int
+    tokenizer: tokenizers.Tokenizer, docs: Sequence[str], model: GPT2LMHeadModel
 ) -> Iterator[tuple[Tensor, Tensor]]:
     """Batches of ``context + 1`` ids, and the document of each id. Windows share one token.
 
@@ -24,20 +26,21 @@ def windows(
     check_documents(docs)
     if len(docs) < 2:
         raise InputError("Intervals need at least two held-out documents.")
-    rest, any_window = torch.zeros((2, 0), dtype=torch.long), False
+    context = model.config.n_positions
+    rest = torch.zeros((2, 0), dtype=torch.long)  # ids, and their documents
+    whole = None
     for start in progress.bar("Evaluating", range(0, len(docs), CHUNK)):
         ids, lengths = bpe.encode(tokenizer, docs[start : start + CHUNK])
         owners = np.repeat(start + np.arange(len(lengths)), lengths)
         rest = torch.cat([rest, torch.from_numpy(np.stack([ids, owners]))], dim=1)
         if rest.shape[1] > context:
-            whole, any_window = rest.unfold(1, context + 1, context), True
-            for batch in whole.split(rows, dim=1):
-                yield batch[0], batch[1]
+            whole = rest.unfold(1, context + 1, context)
+            yield from whole.split(batch_size(), dim=1)  # type: ignore[misc]
             rest = rest[:, whole.shape[1] * context :]
-    if not any_window:
+    if whole is None:
         raise InputError(f"The held-out text is shorter than the context of {context} tokens.")
 
 
-def batch_size(device: torch.device) -> int:
+def batch_size() -> int:
     """Windows to evaluate at once: few enough for a CPU's cache, or enough to keep a GPU busy."""
-    return 4 if device.type == "cpu" else 32
+    return 4 if _device.tuned() else 32

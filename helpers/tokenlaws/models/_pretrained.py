@@ -3,17 +3,24 @@
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 from unittest import mock
 
 import safetensors
 import torch
 import transformers
+from huggingface_hub.errors import RepositoryNotFoundError
+from transformers.utils import cached_file
 
+from tokenlaws.models import _device
 from tokenlaws.support.errors import InputError
+
+if TYPE_CHECKING:  # importing these takes seconds, which finding stored text should not
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 # transformers raises the last three for a JSON file of the wrong shape.
 _UNREADABLE = (
@@ -59,15 +66,18 @@ def no_kernels() -> Iterator[None]:
 
 @contextmanager
 def _opening(name: str) -> Iterator[None]:
+    """Report a failure to open a model with the library's whole reason, which says what to do."""
     try:
         with quiet(), no_kernels():
             yield
     except _UNREADABLE as error:
-        raise InputError(
-            f"Could not open the model {name!r} ({' '.join(str(error).split())[:300]}). Give the "
-            "Hub id or the folder of a language model with safetensors weights, and check your "
-            "connection."
-        ) from None
+        message = f"Could not open the model {name!r}: {' '.join(str(error).split())}"
+        if isinstance(error.__cause__, RepositoryNotFoundError):  # a gated one is reported so too
+            message += (
+                " If the model is gated or private, ask for access on its page, and put your Hub "
+                "token in the variable HF_TOKEN."
+            )
+        raise InputError(message) from None
 
 
 def name(model: str | os.PathLike[str]) -> str:
@@ -80,15 +90,16 @@ def name(model: str | os.PathLike[str]) -> str:
 def revision(name: str, chat: bool = False) -> str:
     """The model's Hub commit, or a digest of its folder's files. ``chat`` includes its template."""
     with _opening(name):
-        if not Path(name).is_dir() and (
-            found := transformers.utils.cached_file(name, "config.json")
-        ):
-            return Path(found).parent.name
-        if not any(Path(name, f"{kind}config.json").exists() for kind in ("", "adapter_")):
-            raise ValueError("it has no config.json")
+        if not Path(name).is_dir() and (config := cached_file(name, "config.json")):
+            return Path(config).parent.name
+        if not Path(name, "config.json").exists():
+            raise ValueError("it has no config.json.")
+    suffixes = [".json", ".safetensors", ".txt", ".model"]
+    if chat:
+        suffixes.append(".jinja")
     digest = hashlib.sha256()
     for path in sorted(Path(name).iterdir()):
-        if path.suffix in (".json", ".safetensors", ".txt", ".model", *[".jinja"] * chat):
+        if path.suffix in suffixes:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:40]
@@ -98,7 +109,7 @@ def chat_template(name: str, revision: str) -> str:
     """How the model writes a conversation, without loading its tokeniser. Empty if it does not."""
     for file in ("chat_template.jinja", "tokenizer_config.json"):
         with suppress(OSError, ValueError, TypeError, KeyError):  # no such file, or no template
-            path = Path(transformers.utils.cached_file(name, file, revision=revision))
+            path = Path(cached_file(name, file, revision=revision))
             text = path.read_text(encoding="utf-8")
             return str(text if path.suffix == ".jinja" else json.loads(text)["chat_template"] or "")
     return ""
@@ -107,43 +118,62 @@ def chat_template(name: str, revision: str) -> str:
 def has_encoder(name: str, revision: str) -> bool:
     """Whether the model is an encoder-decoder, without loading it."""
     with suppress(*_UNREADABLE):  # loading it says what is wrong
-        path = Path(transformers.utils.cached_file(name, "config.json", revision=revision))
+        path = Path(cached_file(name, "config.json", revision=revision))
         return bool(json.loads(path.read_text(encoding="utf-8"))["is_encoder_decoder"])
     return False
 
 
-def context(model: Any) -> int | None:
-    """The most tokens that a model can see, if it has a limit."""
-    return getattr(model.config, "max_position_embeddings", None)
+def token_limit(model: "PreTrainedModel", most: int = sys.maxsize) -> int:
+    """The most tokens that a model can see, or ``most`` if that is fewer."""
+    context = getattr(model.config.get_text_config(), "max_position_embeddings", None)
+    return min(context or most, most)
 
 
-def decode(tokenizer: Any, ids: list[int]) -> str:
+def decode(tokenizer: "PreTrainedTokenizerBase", ids: list[int]) -> str:
+    """The text of some ids, with its spaces as the model wrote them and no special token."""
     return tokenizer.decode(ids, skip_special_tokens=True, clean_up_tokenization_spaces=False)
 
 
-def load(name: str, revision: str, causal_only: bool = True) -> tuple[Any, Any]:
-    """The float32 model and its tokeniser."""
-    kind = transformers.AutoModelForCausalLM
-    if has_encoder(name, revision):
-        if causal_only:
-            raise InputError(
-                f"{name} is an encoder-decoder. It predicts a reply to an input, so it gives no "
-                "probability to a document alone. Use a causal model."
-            )
-        kind = transformers.AutoModelForSeq2SeqLM
-    how = {"revision": None if Path(name).is_dir() else revision, "trust_remote_code": False}
+def load(
+    name: str, revision: str, precision: str = "float32"
+) -> tuple["PreTrainedModel", "PreTrainedTokenizerBase"]:
+    """A model and its tokeniser, once it is clear that the device can hold it in ``precision``.
+
+    The weights keep the type that they are stored in, so they are mapped from their files and take
+    no memory yet. The caller converts them one at a time, on their way to the device.
+    """
+    options = {"revision": revision, "trust_remote_code": False}
     with _opening(name):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **how)
+        config = transformers.AutoConfig.from_pretrained(name, **options)
+        if config.is_encoder_decoder:
+            kind = transformers.AutoModelForSeq2SeqLM
+        elif type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+            kind = transformers.AutoModelForCausalLM
+        elif type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+            kind = transformers.AutoModelForImageTextToText  # it writes without an image too
+        else:
+            raise ValueError(f"a {config.model_type} model does not write text.")
+        # Both calls set attn_implementation, because a configuration may name code on the Hub.
+        with torch.device("meta"):
+            outline = kind.from_config(config, attn_implementation=None, trust_remote_code=False)
+        needed = outline.num_parameters() * _device.INFERENCE[precision].itemsize
+        if needed > (free := _device.free_memory()):
+            raise ValueError(
+                f"its weights take {needed / 1e9:.1f} GB in {precision}, and {free / 1e9:.1f} GB "
+                f"is free on the {_device.device()}. Use a smaller model, or a server. In float32, "
+                "a model takes twice as much as in bfloat16."
+            )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
         if len(tokenizer) <= len(tokenizer.all_special_tokens):  # transformers makes an empty one
-            raise ValueError("it has no tokeniser")
+            raise ValueError("it has no tokeniser.")
         model, report = kind.from_pretrained(
             name,
-            dtype=torch.float32,
+            dtype="auto",
             use_safetensors=True,
             output_loading_info=True,
-            attn_implementation=None,  # a configuration may name one on the Hub
-            **how,
+            attn_implementation=None,
+            **options,
         )
         if report["missing_keys"]:  # transformers would fill them with random numbers
-            raise ValueError(f"it has no weights for {sorted(report['missing_keys'])[0]}")
+            raise ValueError(f"it has no weights for {min(report['missing_keys'])}.")
     return model, tokenizer

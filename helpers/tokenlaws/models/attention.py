@@ -6,16 +6,17 @@ future, which a causal model cannot see.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 import transformers
+from numpy.typing import NDArray
 from torch import Tensor
 
 from tokenlaws.models import _device, _held_out
-from tokenlaws.models._cpu import threads
 from tokenlaws.models.evaluation import Pretrained
 from tokenlaws.models.training import Trained
 from tokenlaws.support.errors import check_integer
@@ -47,7 +48,7 @@ class Local:
 
 
 @torch.inference_mode()
-def scores(model: Any, ids: Tensor) -> Tensor:
+def scores(model: transformers.GPT2LMHeadModel, ids: Tensor) -> Tensor:
     """A = QKᵀ / √d for every head of a GPT-2: the scores before the softmax.
 
     Args:
@@ -74,11 +75,10 @@ def scores(model: Any, ids: Tensor) -> Tensor:
     return torch.stack(layers, dim=1)
 
 
-def _entries(context: int, cutoff: int) -> tuple[Any, Any]:
+def _entries(context: int, cutoff: int) -> tuple[NDArray[np.intp], ...]:
     check_integer("cutoff", cutoff, 1, context - 1)
     lag = np.arange(context)[:, None] - np.arange(context)
-    rows, columns = np.nonzero((lag >= 1) & (lag <= cutoff))
-    return rows, columns
+    return np.nonzero((lag >= 1) & (lag <= cutoff))
 
 
 def uniform(context: int, cutoff: int) -> tuple[float, float]:
@@ -102,7 +102,7 @@ def uniform(context: int, cutoff: int) -> tuple[float, float]:
     return float(weights.mean()), float(weights.var())
 
 
-@threads.using()
+@_device.threads()
 @torch.inference_mode()
 def measure(
     run: Trained | Pretrained, docs: Sequence[str], cutoff: int = 5, step: int | None = None
@@ -135,48 +135,44 @@ def measure(
     heads = config.n_layer * config.n_head
     rows, columns = _entries(config.n_positions, cutoff)
     entries = np.zeros((len(docs), 1, 1))
-    tallying = model.device if model.device.type == "cuda" else "cpu"  # MPS has no float64
-    shape = len(docs), 2, len(_QUANTITIES), heads  # values, then squares
-    sums = torch.zeros(shape, dtype=torch.float64, device=tallying)
-    bins = {quantity: np.zeros((heads, _BIN_COUNT)) for quantity in _BINS}
-    size = _held_out.batch_size(model.device)
-    for ids, owners in _held_out.windows(run.tokenizer, docs, config.n_positions, size):
-        raw = scores(model, ids[:, :-1]).flatten(1, 2)
-        local, own = raw[..., rows, columns], raw[..., rows, rows]
-        found = [raw.softmax(-1)[..., rows, columns], local - own, local.abs() < own.abs()]
-        values = torch.stack([*found, local.abs()]).permute(1, 3, 0, 2).flatten(0, 1)
-        values = values.to(tallying).double()
+    # For each document, the sums of the values and of their squares.
+    sums = torch.zeros((len(docs), 2, len(_QUANTITIES), heads), dtype=torch.float64)
+    bins = torch.zeros((len(_BINS), heads, _BIN_COUNT), dtype=torch.long, device=model.device)
+    for ids, owners in _held_out.windows(run.tokenizer, docs, model):
+        raw = scores(model, ids[:, :-1]).flatten(1, 2).transpose(0, 1)  # head, window, i, j
+        local, own = raw[..., rows, columns].flatten(1), raw[..., rows, rows].flatten(1)
+        weight, score = raw.softmax(-1)[..., rows, columns].flatten(1), local - own
+        values = torch.stack([weight, score, local.abs() < own.abs(), local.abs()]).cpu().double()
         documents = owners[:, rows].flatten()
-        sums.index_add_(0, documents.to(tallying), torch.stack([values, values**2], dim=1))
+        sums.index_add_(0, documents, torch.stack([values, values**2]).movedim(-1, 0).contiguous())
         np.add.at(entries, documents.numpy(), 1)
-        for quantity, value in (("weight", values[:, 0].log10()), ("score", values[:, 1])):
-            start, width = _BINS[quantity]
+        for tally, value, (start, width) in zip(
+            bins, (weight.log10(), score), _BINS.values(), strict=True
+        ):
             place = ((value - start) / width).clamp(0, _BIN_COUNT - 1).long()
-            place += _BIN_COUNT * torch.arange(heads, device=tallying)
-            tally = place.flatten().bincount(minlength=heads * _BIN_COUNT)
-            bins[quantity] += tally.view(heads, -1).cpu().numpy()
-    names = [(0, 0)] + [(n // config.n_head + 1, n % config.n_head + 1) for n in range(heads)]
-    return Local(_moments(sums.cpu().numpy(), entries, names), _histogram(bins, names))
+            tally.scatter_add_(1, place, torch.ones_like(place))
+    names = [(0, 0), *product(range(1, config.n_layer + 1), range(1, config.n_head + 1))]
+    return Local(_moments(sums.numpy(), entries, names), _histogram(bins.cpu().numpy(), names))
 
 
-def _moments(sums: Any, entries: Any, names: list[tuple[int, int]]) -> pd.DataFrame:
+def _moments(sums: NDArray, entries: NDArray, names: list[tuple[int, int]]) -> pd.DataFrame:
     values, squares = np.concatenate([sums.mean(-1, keepdims=True), sums], -1).swapaxes(0, 1)
     mean, mean_margin = with_margin(values, entries)
-    spread = with_margin(squares - 2 * mean * values + mean**2 * entries, entries)
-    index = pd.MultiIndex.from_tuples(
-        [(*name, quantity) for quantity in _QUANTITIES for name in names],
-        names=["layer", "head", "quantity"],
+    variance, margin = with_margin(squares - 2 * mean * values + mean**2 * entries, entries)
+    labels = [(*name, quantity) for quantity in _QUANTITIES for name in names]
+    return pd.DataFrame(labels, columns=["layer", "head", "quantity"]).assign(
+        mean=mean.ravel(),
+        mean_margin=mean_margin.ravel(),
+        variance=variance.ravel(),
+        variance_margin=margin.ravel(),
     )
-    table = np.column_stack([part.ravel() for part in (mean, mean_margin, *spread)])
-    columns = ["mean", "mean_margin", "variance", "variance_margin"]
-    return pd.DataFrame(table, index, columns).reset_index()
 
 
-def _histogram(bins: dict[str, Any], names: list[tuple[int, int]]) -> pd.DataFrame:
+def _histogram(bins: NDArray, names: list[tuple[int, int]]) -> pd.DataFrame:
     rows = [
         (*name, quantity, start + (place + 0.5) * width, share)
-        for quantity, (start, width) in _BINS.items()
-        for name, tally in zip(names, [bins[quantity].sum(0), *bins[quantity]], strict=True)
+        for tallies, (quantity, (start, width)) in zip(bins, _BINS.items(), strict=True)
+        for name, tally in zip(names, [tallies.sum(0), *tallies], strict=True)
         for place, share in enumerate(tally / tally.sum())
     ]
     return pd.DataFrame(rows, columns=["layer", "head", "quantity", "value", "share"])

@@ -2,15 +2,14 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from transformers import GPT2LMHeadModel
 
 from tokenlaws.models import _device, training
-from tokenlaws.models._cpu import threads
-from tokenlaws.models.training.loop import Loop
+from tokenlaws.models.training.loop import Trainer
 from tokenlaws.support.errors import InputError
 
 __all__ = ["losses", "within"]
@@ -39,7 +38,10 @@ def within(recipe: training.Recipe, size: int, operations: float) -> training.Re
     return replace(recipe, steps=max(steps, 1), precision=_device.precision(recipe.precision))
 
 
-def losses(ids: Any, held_out: Any, recipe: training.Recipe, size: int) -> NDArray[np.float64]:
+@_device.threads()
+def losses(
+    ids: NDArray, held_out: NDArray, recipe: training.Recipe, size: int
+) -> NDArray[np.float64]:
     """Train on one stream for ``recipe.steps``, and return the nats of each ``held_out`` token.
 
     Each pass cuts the stream into windows afresh, and shuffles them. No model is stored.
@@ -55,33 +57,33 @@ def losses(ids: Any, held_out: Any, recipe: training.Recipe, size: int) -> NDArr
     """
     if recipe.steps is None or len(ids) <= recipe.context:
         raise InputError("This needs a recipe with steps, and a text longer than its context.")
-    model, draws = training.build(size, recipe), np.random.default_rng(recipe.seed)
-    windows = torch.as_tensor(ids).unfold(0, recipe.context + 1, 1)
-    passes = math.ceil(recipe.steps * recipe.batch_size * recipe.context / len(windows)) + 1
-    starts = np.concatenate([_one_pass(len(windows), recipe.context, draws) for _ in range(passes)])
-    loop = Loop(model, recipe, windows, np.resize(starts, recipe.steps * recipe.batch_size))
-    with threads.using():
-        for _ in loop.run(range(recipe.steps)):
-            pass
-        plain = training.build(size, recipe)  # the stepper tuned its own for one shape of batch
-        plain.load_state_dict(model.state_dict())
-        return _score(plain.to(model.device).eval(), ids, held_out, loop.stepper.precision)
-
-
-def _one_pass(places: int, context: int, draws: np.random.Generator) -> NDArray[np.int64]:
-    return draws.permutation(np.arange(draws.integers(min(context, places)), places, context))
+    context, draws = recipe.context, np.random.default_rng(recipe.seed)
+    windows = torch.as_tensor(ids).unfold(0, context + 1, 1)
+    needed = recipe.steps * recipe.batch_size
+    passes = []
+    for _ in range(math.ceil(needed * context / len(windows)) + 1):
+        offset = draws.integers(min(context, len(windows)))
+        passes.append(draws.permutation(np.arange(offset, len(windows), context)))
+    trainer = Trainer(training.build(size, recipe), recipe)
+    for _ in trainer.run(windows, np.resize(np.concatenate(passes), needed), recipe.steps):
+        pass
+    model = training.build(size, recipe).to(_device.device()).eval()  # the trainer's can only train
+    model.load_state_dict(trainer.model.state_dict())
+    return _score(model, ids, held_out, trainer.precision)
 
 
 @torch.inference_mode()
-def _score(model: Any, before: Any, held_out: Any, precision: str) -> NDArray[np.float64]:
+def _score(
+    model: GPT2LMHeadModel, before: NDArray, held_out: NDArray, precision: str
+) -> NDArray[np.float64]:
     """Windows overlap by half, so that every token is scored after half a context or more."""
-    context, half = model.config.n_positions, model.config.n_positions // 2
-    lead, padding = before[-(context + 1 - half) :], np.zeros(half - 1, int)
-    stream = torch.as_tensor(np.concatenate([lead, held_out, padding])).to(model.device)
-    found = []
-    for batch in stream.unfold(0, context + 1, half).split(8 if stream.is_cpu else 32):
+    context = model.config.n_positions
+    half = context // 2
+    ids = np.concatenate([before[half - context - 1 :], held_out, np.zeros(half - 1, int)])
+    windows = torch.as_tensor(ids, device=model.device).unfold(0, context + 1, half)
+    nats = []
+    for batch in windows.split(8 if windows.is_cpu else 32):
         with _device.autocast(precision):
             logits = model(batch[:, :-1], use_cache=False, logits_to_keep=half).logits
-        logs = logits.float().log_softmax(-1)
-        found.append(-logs.gather(2, batch[:, -half:, None]).flatten())
-    return torch.cat(found)[: len(held_out)].cpu().double().numpy()
+        nats.append(-logits.float().log_softmax(-1).gather(2, batch[:, -half:, None]).flatten())
+    return torch.cat(nats)[: len(held_out)].cpu().double().numpy()

@@ -3,28 +3,30 @@
 Equation numbers are those of Berman and Stapleton (2026).
 """
 
+import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
+from transformers import GPT2LMHeadModel
 
 from tokenlaws import bpe, entropy
 from tokenlaws.models import _device, _held_out, _pretrained
-from tokenlaws.models._cpu import threads
 from tokenlaws.models._decoding import Decoding
 from tokenlaws.models.local.engine import Engine, Row
 from tokenlaws.models.training import Trained
+from tokenlaws.support import seeds
 from tokenlaws.support.errors import InputError, check_integer
 from tokenlaws.support.ratios import with_margin
 
 __all__ = ["Pretrained", "Score", "sample", "score", "write"]
 
 _EDGES = np.append(np.arange(0, 30, 0.25), np.inf)
+_MEASURES = pd.Index(["loss", "predictive", "eq16", "unigram", "gap"], name="measure")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ class Score:
     ratio: float
     ratio_margin: float
     histogram: pd.DataFrame
-    documents: pd.DataFrame = field(default_factory=pd.DataFrame)
+    documents: pd.DataFrame
 
 
 class Pretrained:
@@ -66,10 +68,11 @@ class Pretrained:
             raise InputError(f"{name!r} is a {model.config.model_type} model. Name a GPT-2.")
         check_integer("context", context, 4, model.config.n_positions)
         model.config.n_positions = context  # the weights are loaded, so this only sets the windows
-        self.tokenizer, self._docs = tokenizer.backend_tokenizer, docs
-        self._model = model.to(_device.device()).eval()
+        self.tokenizer = tokenizer.backend_tokenizer
+        self._ids, _ = bpe.encode(self.tokenizer, docs)
+        self._model = model.to(_device.device(), torch.float32).eval()
 
-    def load(self, step: int | None = None) -> Any:
+    def load(self, step: int | None = None) -> GPT2LMHeadModel:
         """The model, as a run gives a snapshot.
 
         Args:
@@ -79,10 +82,6 @@ class Pretrained:
             A ``GPT2LMHeadModel`` on the best device, with dropout off.
         """
         return self._model
-
-    @cached_property
-    def _ids(self) -> NDArray[np.int32]:
-        return bpe.encode(self.tokenizer, self._docs)[0]
 
     def training_ids(self) -> NDArray[np.int32]:
         """The text that stands in for a training text.
@@ -94,7 +93,7 @@ class Pretrained:
 
 
 def score(run: Trained | Pretrained, docs: Sequence[str], step: int | None = None) -> Score:
-    """Evaluate one snapshot. Memory holds one batch and six sums for each document.
+    """Evaluate one snapshot. Memory holds one batch and a few sums for each document.
 
     Args:
         run: A trained model, or a public one.
@@ -114,44 +113,49 @@ def score(run: Trained | Pretrained, docs: Sequence[str], step: int | None = Non
         True
     """
     model = run.load(step)
-    rows = _held_out.batch_size(model.device)
-    batches = _held_out.windows(run.tokenizer, docs, model.config.n_positions, rows)
-    return _score(run, model, batches, len(docs))
+    return _score(run, model, _held_out.windows(run.tokenizer, docs, model), len(docs))
 
 
-@threads.using()
+@_device.threads()
 @torch.inference_mode()
-def _score(run: Trained | Pretrained, model: Any, batches: Iterable[Any], documents: int) -> Score:
+def _score(
+    run: Trained | Pretrained,
+    model: GPT2LMHeadModel,
+    batches: Iterable[tuple[Tensor, Tensor]],
+    documents: int,
+) -> Score:
     _device.fuse_gelu(model)
-    size, tokenizer = model.config.vocab_size, run.tokenizer
+    size = model.config.vocab_size
     counts = np.bincount(run.training_ids(), minlength=size) + 0.5
     surprise = -np.log(counts / counts.sum())
-    widths = np.array([len(tokenizer.decode([i])) for i in range(size)])
+    widths = np.array([len(run.tokenizer.decode([token])) for token in range(size)])
     widths[-1] = 1  # <unk> stands for one character
-    sums, bins = np.zeros((documents, 6)), np.zeros((len(_EDGES) - 1, 2))
+    sums = np.zeros((documents, 2 + len(_MEASURES)))  # tokens and characters come first
+    bins = pd.DataFrame(0, pd.Index(_EDGES[:-1], name="nats"), ["predictive", "eq16"])
     for ids, owners in batches:
         with _device.autocast(_device.precision()):
             logits = model(ids[:, :-1].to(model.device), use_cache=False).logits
-        logs, targets = logits.flatten(0, 1).float().log_softmax(-1), ids[:, 1:].flatten()
+        logs = logits.flatten(0, 1).float().log_softmax(-1)
         shares = logs.exp()
-        loss = -logs.gather(1, targets[:, None].to(model.device))[:, 0].cpu().numpy()
+        targets = ids[:, 1:].flatten().numpy()
+        loss = -logs[np.arange(len(logs)), targets].cpu().numpy()
         predictive = -torch.linalg.vecdot(shares, logs).cpu().numpy()
         eq16 = entropy.zipf_formula(shares.amax(-1).cpu().numpy(), size)
-        tokens = targets.numpy()
-        columns = [np.ones(len(loss)), widths[tokens], loss, predictive, eq16, surprise[tokens]]
-        np.add.at(sums, owners[:, 1:].flatten().numpy(), np.column_stack(columns))
+        unigram = surprise[targets]
+        measures = [loss, predictive, eq16, unigram, unigram - loss]
+        values = np.column_stack([np.ones(len(loss)), widths[targets], *measures])
+        np.add.at(sums, owners[:, 1:].flatten().numpy(), values)
         bins += np.column_stack([np.histogram(x.clip(0), _EDGES)[0] for x in (predictive, eq16)])
-    values = np.column_stack([sums[:, 2:], sums[:, 5] - sums[:, 2]])
+    tokens, characters, nats = np.hsplit(sums, [1, 2])
     means = pd.DataFrame(
-        np.column_stack([*with_margin(values, sums[:, :1]), *with_margin(values, sums[:, 1:2])]),
-        pd.Index(["loss", "predictive", "eq16", "unigram", "gap"], name="measure"),
+        np.column_stack([*with_margin(nats, tokens), *with_margin(nats, characters)]),
+        _MEASURES,
         ["per_token", "per_token_margin", "per_character", "per_character_margin"],
     )
-    histogram = pd.DataFrame(bins / bins.sum(0), columns=["predictive", "eq16"])
-    histogram.insert(0, "nats", _EDGES[:-1])
-    value, margin = with_margin(sums[:, 4], sums[:, 3])
-    each = pd.DataFrame({"tokens": sums[:, 0].astype(int), "loss": sums[:, 2]})
-    return Score(means, float(value), float(margin), histogram, each)
+    loss, predictive, eq16, *_ = nats.T
+    ratio, margin = with_margin(eq16, predictive)
+    each = pd.DataFrame({"tokens": tokens.ravel().astype(int), "loss": loss})
+    return Score(means, float(ratio), float(margin), (bins / bins.sum()).reset_index(), each)
 
 
 def sample(run: Trained, tokens: int, seed: int = 0) -> NDArray[np.int64]:
@@ -175,7 +179,7 @@ def sample(run: Trained, tokens: int, seed: int = 0) -> NDArray[np.int64]:
         >>> evaluation.sample(run, 40).shape
         (40,)
     """
-    return _passages(run, run.load(), tokens, seed)[:, 1:].ravel()[:tokens]
+    return _passages(run, None, tokens, seed)[:, 1:].numpy().ravel()[:tokens]
 
 
 def write(
@@ -194,19 +198,19 @@ def write(
     """
     model = run.load(step)
     check_integer("tokens", tokens, model.config.n_positions)  # margins need two passages
-    passages = torch.from_numpy(_passages(run, model, tokens, seed))
+    passages = _passages(run, step, tokens, seed)
     owners = torch.arange(len(passages))[:, None].expand_as(passages)
-    rows = _held_out.batch_size(model.device)
+    rows = _held_out.batch_size()
     batches = zip(passages.split(rows), owners.split(rows), strict=True)
-    # Loaded again, since generating rearranges a model's weights.
-    found = _score(run, run.load(step), batches, len(passages))
-    return passages[:, 1:].numpy().ravel()[:tokens], found
+    return passages[:, 1:].numpy().ravel()[:tokens], _score(run, model, batches, len(passages))
 
 
-def _passages(run: Trained, model: Any, tokens: int, seed: int) -> NDArray[np.int64]:
+def _passages(run: Trained, step: int | None, tokens: int, seed: int) -> Tensor:
     check_integer("tokens", tokens, 1, 100_000_000)
-    context, draws = model.config.n_positions, np.random.default_rng(seed)
-    starts = draws.choice(run.training_ids(), -(-tokens // (context - 1)))
-    rows = [Row([int(start)], context, draws.random(context, np.float32)) for start in starts]
+    model = run.load(step)  # a copy of its own, since generating rearranges a model's weights
+    context = model.config.n_positions
+    draws = seeds.generator(seed)
+    starts = draws.choice(run.training_ids(), math.ceil(tokens / (context - 1))).tolist()
+    rows = [Row([start], context, draws.random(context, np.float32)) for start in starts]
     Engine(model, _device.precision()).run(rows, Decoding(), batch_size=256)
-    return np.array([row.tokens for row in rows])
+    return torch.tensor([row.tokens for row in rows])

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from tokenlaws.models import served
 from tokenlaws.models._decoding import Decoding
 from tokenlaws.models._emulation import Emulation
@@ -13,7 +15,7 @@ from tokenlaws.models._prompts import check_options, prompt
 from tokenlaws.support.errors import InputError, check_documents, check_integer
 from tokenlaws.support.ratios import with_margin
 
-__all__ = ["Decoding", "Emulation", "Loss", "emulate", "loss", "prompt"]
+__all__ = ["Decoding", "Emulation", "Loss", "emulate", "entropy", "loss", "next_token", "prompt"]
 
 
 def emulate(
@@ -29,7 +31,7 @@ def emulate(
     precision: str = "auto",
     seed: int = 0,
     shard_size: int = 500,
-    batch_size: int = 128,
+    batch_size: int | None = None,
     scheduler: str | None = None,
     instruction: str | None = None,
     server: str | None = None,
@@ -53,10 +55,11 @@ def emulate(
             rounded up to a multiple of this.
         max_tokens: The largest budget. The model's context bounds it too.
         precision: ``float32``, ``bfloat16``, ``float16`` or ``auto``, which chooses by device.
-            ``int16`` saves memory on a CPU, and time on some. It must be asked for.
+            ``int16`` finds text that was stored under that name, and writes more in float32.
         seed: With a shard's number, this fixes its random numbers.
         shard_size: Documents in each Parquet file.
-        batch_size: Documents generated at once. It is halved when memory runs out.
+        batch_size: Documents generated at once: by default 512 on CUDA and 128 elsewhere. It is
+            halved when memory runs out.
         scheduler: The address of a Dask scheduler whose workers should make the shards.
         instruction: For a chat model, the user's message, in which ``{opening}`` stands for the
             opening words. It goes through the model's chat template. Only the reply is kept,
@@ -86,7 +89,9 @@ def emulate(
     """
     check_documents(docs)
     sizes = {"prompt_words": prompt_words, "bucket": bucket, "shard_size": shard_size}
-    check_options(instruction, max_tokens, seed, batch_size=batch_size, **sizes)
+    check_options(instruction, max_tokens, seed, **sizes)
+    if batch_size is not None:
+        check_integer("batch_size", batch_size, 1, 100_000)
     check_integer("padding", padding, 0, 100_000)
     if padding and (server or instruction):
         raise InputError("Only a bare prompt to a model on this machine can be padded.")
@@ -104,24 +109,23 @@ def emulate(
         raise InputError("extra_body and api_key_env are for a server. Give server=... too.")
     from tokenlaws.models.local import rewrite
 
-    return _warned(
-        rewrite.emulate(
-            docs,
-            model,
-            decoding,
-            prompt_words,
-            clean_prompts,
-            padding,
-            bucket,
-            max_tokens,
-            precision,
-            seed,
-            shard_size,
-            batch_size,
-            scheduler,
-            instruction,
-        )
+    written = rewrite.emulate(
+        docs,
+        model,
+        precision,
+        scheduler,
+        instruction,
+        decoding=decoding or Decoding(),
+        clean_prompts=bool(clean_prompts),
+        prompt_words=prompt_words,
+        padding=padding,
+        bucket=bucket,
+        max_tokens=max_tokens,
+        seed=seed,
+        shard_size=shard_size,
+        batch_size=batch_size,
     )
+    return _warned(written)
 
 
 def _warned(written: Emulation) -> Emulation:
@@ -188,16 +192,85 @@ def loss(
         >>> generation.loss(docs, run.path(), max_tokens=11).tokens
         20
     """
-    check_documents(docs)
-    check_integer("max_tokens", max_tokens, 2, 100_000)
-    texts = list(docs)
-    if not all(isinstance(doc, str) for doc in texts):
-        raise InputError("Every document must be a string. Drop or convert the others.")
-    from tokenlaws.models.local import loss
+    from tokenlaws.models.local.scoring import Scorer
 
-    sums = loss.sums(texts, model, max_tokens, precision)
-    nats, tokens, characters = (column.to_numpy() for column in sums.columns)
-    if len(nats) < 2:
+    sums = Scorer(model, max_tokens, precision).losses(_texts(docs))
+    if len(sums) < 2:
         raise InputError("A loss and its margin need two documents of at least two tokens.")
-    means = [float(x) for below in (tokens, characters) for x in with_margin(nats, below)]
-    return Loss(means[0], means[1], means[2], means[3], int(tokens.sum()), len(nats))
+    nats, tokens, characters = (column.to_numpy() for column in sums.columns)
+    per_token, per_character = with_margin(nats, tokens), with_margin(nats, characters)
+    return Loss(*per_token, *per_character, int(tokens.sum()), len(nats))
+
+
+def entropy(
+    docs: Iterable[str],
+    model: str | os.PathLike[str],
+    decodings: Iterable[Decoding],
+    max_tokens: int = 1024,
+    precision: str = "auto",
+) -> list[float]:
+    """How much choice each way of decoding leaves a model, as it reads the given documents.
+
+    At each token but a document's first, take the distribution that the decoding would draw from,
+    and its entropy -Σ p ln p. The model reads each document once, for all the decodings.
+
+    Args:
+        docs: The documents.
+        model: The Hub id or folder of a causal language model.
+        decodings: The ways of decoding.
+        max_tokens: Documents are cut to this many tokens, and to the model's context.
+        precision: As in ``emulate``.
+
+    Returns:
+        The mean entropy in nats, for each decoding.
+
+    Example:
+        Greedy decoding leaves no choice, and top-k 2 at most ln 2.
+
+        >>> from tokenlaws.models import generation, training
+        >>> docs = ["the cat sat on the mat. " * 20, "the dog lay by the door. " * 20]
+        >>> run = training.train(docs, 10, training.Recipe(layers=1, width=32, context=16, steps=5))
+        >>> ways = [generation.Decoding(temperature=0), generation.Decoding(top_k=2)]
+        >>> [round(nats, 1) for nats in generation.entropy(docs, run.path(), ways, 16, "float32")]
+        [0.0, 0.7]
+    """
+    from tokenlaws.models.local.scoring import Scorer
+
+    return Scorer(model, max_tokens, precision).entropies(_texts(docs), list(decodings))
+
+
+def next_token(
+    text: str,
+    model: str | os.PathLike[str],
+    decoding: Decoding | None = None,
+    precision: str = "float32",
+) -> pd.Series:
+    """The distribution from which ``emulate`` would draw the token that follows a text.
+
+    Args:
+        text: The passage. Only its end is read, if it is longer than the model's context.
+        model: The Hub id or folder of a causal language model.
+        decoding: The default is the model's own distribution.
+        precision: As in ``emulate``.
+
+    Returns:
+        The probability of each token that can be drawn, indexed by its text, the likeliest first.
+
+    Example:
+        >>> from tokenlaws.models import generation, training
+        >>> toy = training.Recipe(1, 16, 1, 8, dropout=0, learning_rate=0.02, steps=40)
+        >>> run = training.train(["abc" * 100], 0, toy)
+        >>> generation.next_token("abcab", run.path(), generation.Decoding(top_k=1)).to_dict()
+        {'c': 1.0}
+    """
+    from tokenlaws.models.local.scoring import Scorer
+
+    return Scorer(model, 100_000, precision).next_token(_texts([text])[0], decoding or Decoding())
+
+
+def _texts(docs: Iterable[str]) -> list[str]:
+    check_documents(docs)
+    texts = list(docs)
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError("Every document must be a string. Drop or convert the others.")
+    return texts

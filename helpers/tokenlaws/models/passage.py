@@ -1,9 +1,10 @@
 """What a trained model makes of one short passage: its next token, and where it looks."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import pandas as pd
 import torch
+from transformers import GPT2LMHeadModel
 
 from tokenlaws import bpe
 from tokenlaws.models import attention
@@ -14,7 +15,7 @@ from tokenlaws.support.errors import InputError, check_integer
 __all__ = ["next_token", "weights"]
 
 
-def _window(run: Trained | Pretrained, model: Any, text: str) -> list[int]:
+def _window(run: Trained | Pretrained, model: GPT2LMHeadModel, text: str) -> list[int]:
     """The ids of the end of a text: as many as the model's context holds."""
     ids = bpe.encode(run.tokenizer, [text])[0].tolist() if isinstance(text, str) and text else []
     if not ids:
@@ -22,7 +23,7 @@ def _window(run: Trained | Pretrained, model: Any, text: str) -> list[int]:
     return ids[-model.config.n_positions :]
 
 
-def _spelt(run: Trained | Pretrained, ids: Any) -> list[str]:
+def _spelt(run: Trained | Pretrained, ids: Iterable[int]) -> list[str]:
     return run.tokenizer.decode_batch([[i] for i in ids], skip_special_tokens=False)
 
 
@@ -72,12 +73,19 @@ def weights(
     Returns:
         A square table, labelled with the tokens. Each row holds one token's weights, and adds up
         to 1. The future, above the diagonal, is 0.
+
+    Example:
+        >>> from tokenlaws.models import passage, training
+        >>> toy = training.Recipe(1, 16, 1, 8, dropout=0, learning_rate=0.02, steps=40)
+        >>> run = training.train(["abc" * 100], 0, toy)
+        >>> passage.weights(run, "abc", step=0).round(1).loc["b"].tolist()
+        [0.5, 0.5, 0.0]
     """
     model = run.load(step)
     ids = _window(run, model, text)
-    found = attention.scores(model, torch.tensor([ids]))[0].cpu().double().softmax(-1).numpy()
+    shares = attention.scores(model, torch.tensor([ids]))[0].cpu().double().softmax(-1).numpy()
     for name, number in (("layer", layer), ("head", head)):  # each takes away the first axis
         if number is not None:
-            check_integer(name, number, 1, len(found))
-        found = found.mean(axis=0) if number is None else found[number - 1]
-    return pd.DataFrame(found, _spelt(run, ids), _spelt(run, ids))
+            check_integer(name, number, 1, len(shares))
+        shares = shares.mean(axis=0) if number is None else shares[number - 1]
+    return pd.DataFrame(shares, _spelt(run, ids), _spelt(run, ids))

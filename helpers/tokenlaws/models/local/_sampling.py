@@ -3,14 +3,16 @@
 import torch
 from torch import Tensor
 
-from tokenlaws.models import _cpu
+from tokenlaws.models import _device
 from tokenlaws.models._decoding import Decoding
-from tokenlaws.models.local import _nucleus as nucleus
+from tokenlaws.models.local import _nucleus
 
 
 def distribution(logits: Tensor, decoding: Decoding) -> Tensor:
     """Next-token weights, one row for each row of logits. A row need not sum to one."""
     logits = logits.float()
+    if decoding.temperature == 0:
+        return torch.zeros_like(logits).scatter_(-1, logits.argmax(-1, keepdim=True), 1)
     if decoding.temperature != 1:
         logits = logits / decoding.temperature
     if 0 < decoding.top_k < logits.shape[-1]:
@@ -18,8 +20,8 @@ def distribution(logits: Tensor, decoding: Decoding) -> Tensor:
         logits = logits.masked_fill(logits < least, -torch.inf)
     weights = logits.softmax(-1)
     if decoding.top_p < 1:
-        if _cpu.tuned(weights.device):
-            least = torch.from_numpy(nucleus.floor(weights.numpy(), 1 - decoding.top_p))
+        if weights.is_cpu and _device.tuned():
+            least = torch.from_numpy(_nucleus.floor(weights.numpy(), 1 - decoding.top_p))
         else:
             rising = weights.sort().values
             cut = (rising.cumsum(-1)[:, :-1] <= 1 - decoding.top_p).sum(-1, keepdim=True)
@@ -46,6 +48,6 @@ def choose(logits: Tensor, decoding: Decoding, uniforms: Tensor) -> Tensor:
             # 1 - u lies in (0, 1], so a token of zero weight is never the first to reach it.
             tokens = torch.searchsorted(mass, ((1 - draws) * total)[:, None])[:, 0]
         if not total.isfinite().all():
-            raise FloatingPointError("The model's logits are not finite. Use precision='float32'.")
+            raise FloatingPointError("The model's logits are not finite. Run it in float32.")
         chosen.append(tokens)
     return torch.cat(chosen)

@@ -6,36 +6,40 @@ and slot ``i`` holds valid keys and values at positions ``0..positions[i]``. No 
 a finished row's slot goes straight to the next document.
 """
 
+import math
 from functools import partial
 from itertools import chain
 from typing import Any
 
 import torch
-import transformers
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from transformers import AttentionInterface, PreTrainedModel
 
-from tokenlaws.models import _cpu
+from tokenlaws.models import _device
 from tokenlaws.models.local._attend import attend
 
-# Architectures whose attention is a plain softmax over keys, with positions given as ids.
-ARCHITECTURES = ("gpt_neo", "gpt_neox", "gpt2", "llama", "mistral", "qwen2")
-# Not cuDNN's, which builds a plan for each new shape. Here every step has one.
-_BACKENDS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+# Not cuDNN's, which builds a plan for each new shape.
+_BACKENDS = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+_GRAPH_POSITIONS = 128  # one CUDA graph serves this many lengths of the cache
 
 
-def supported(model: Any) -> bool:
-    """Whether a model's attention can be pointed here. GPT-Neo's is reached by a private name."""
-    if model.config.model_type == "gpt_neo":
-        return all(hasattr(block.attn.attention, "_attn") for block in model.transformer.h)
-    return model.config.model_type in ARCHITECTURES
+def supported(model: PreTrainedModel) -> bool:
+    """Whether attention is a plain softmax over keys, which depend only on their own row."""
+    if model.config.model_type == "gpt_neo":  # its attention is reached by a private name
+        return hasattr(model.transformer.h[0].attn.attention, "_attn")
+    # These two kinds of rotary position change with the longest row of a batch.
+    if getattr(model.config, "rope_parameters", {}).get("rope_type") in ("dynamic", "longrope"):
+        return False
+    return model.config.model_type in ("gpt_neox", "gpt2", "llama", "mistral", "qwen2")
 
 
 class Slots:
     """The cache of one model. Buffers are made on first use, when their shape is known."""
 
-    def __init__(self, model: Any, key_type: torch.dtype, value_type: torch.dtype) -> None:
-        self.types = (key_type, value_type)
+    def __init__(self, model: PreTrainedModel, types: tuple[torch.dtype, torch.dtype]) -> None:
+        self.model = model
+        self.types = types  # of the keys and the values
         self.open(0, 0)
         if model.config.model_type == "gpt_neo":
             # GPT-Neo predates the attention interface. It does not scale its scores, and every
@@ -45,22 +49,53 @@ class Slots:
                 window = model.config.window_size if module.attention_type == "local" else None
                 module._attn = partial(self.attend, layer, 1.0, window)
         else:
-            transformers.AttentionInterface.register("tokenlaws_slots", _attention_interface)
+            AttentionInterface.register("tokenlaws_slots", _attention_interface)
             model.set_attn_implementation("tokenlaws_slots")
             for module in model.modules():
                 module.slots = self
 
     def open(self, rows: int, length: int) -> None:
         """Drop the buffers, and plan for ``rows`` slots of ``length`` positions."""
-        self.shape = (rows, length)
+        self.rows, self.length = rows, length
         self.buffers: dict[int, list[Tensor]] = {}
-        self.positions = torch.zeros(0, dtype=torch.long)
-        self.longest = 0
+        self.graphs: dict[tuple[int, int], tuple[torch.cuda.CUDAGraph, Tensor, Tensor]] = {}
 
     def move(self, source: int, target: int, length: int) -> None:
         """Copy a row into a freed slot, so that the slots in use stay contiguous."""
         for buffer in chain.from_iterable(self.buffers.values()):
             buffer[target, :, :length] = buffer[source, :, :length]
+
+    def step(self, tokens: list[int], positions: list[int]) -> Tensor:
+        """Feed each slot in use one token at its position. Returns the last layer's states."""
+        inputs = torch.tensor([tokens, positions], device=self.model.device)
+        self.longest = max(positions) + 1
+        if not inputs.is_cuda:
+            return self._forward(inputs)
+        # Launching a step's kernels takes several times as long as running them, so a step is
+        # recorded as a graph and replayed. A graph's shapes are fixed, so they are rounded up.
+        rows = min(2 ** (len(tokens) - 1).bit_length(), self.rows)
+        rounded = math.ceil(self.longest / _GRAPH_POSITIONS) * _GRAPH_POSITIONS
+        self.longest = min(rounded, self.length)
+        inputs = nn.functional.pad(inputs, (0, rows - len(tokens)))
+        if (rows, self.longest) not in self.graphs:
+            self._forward(inputs)  # makes the buffers. Replaying the step writes the same keys
+            with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+                self.graphs[rows, self.longest] = (graph, inputs, self._forward(inputs))
+        graph, recorded_inputs, states = self.graphs[rows, self.longest]
+        recorded_inputs.copy_(inputs)
+        graph.replay()
+        return states
+
+    def _forward(self, inputs: Tensor) -> Tensor:
+        tokens, self.positions = inputs
+        output = self.model.base_model(
+            input_ids=tokens[:, None],
+            position_ids=self.positions[:, None],
+            # Never read. Given a mask with four axes, the library spends no time on making one.
+            attention_mask=tokens.new_empty(0, 0, 0, 0),
+            use_cache=False,
+        )
+        return output.last_hidden_state[:, 0]
 
     def attend(
         self,
@@ -73,37 +108,33 @@ class Slots:
         mask: object = None,
     ) -> tuple[Tensor, None]:
         """Store one key and value a row, and attend. Shapes are (row, head, 1, feature)."""
-        kernel = _cpu.tuned(key.device) and self.types[1] != torch.float16
+        rows, heads, _, width = key.shape
+        compiled = _device.tuned() and torch.float16 not in self.types
         if layer not in self.buffers:
-            shape = (self.shape[0], key.shape[1], self.shape[1], key.shape[3])
             # The CPU kernel never reads unwritten cells, so their pages need not be touched.
             # Masked attention does read them, and a mask cannot hide a score that overflows.
-            make = torch.empty if kernel else torch.zeros
-            self.buffers[layer] = [
-                make(shape, dtype=kind, device=key.device) for kind in self.types
-            ]
+            make = key.new_empty if compiled else key.new_zeros
+            shape = (self.rows, heads, self.length, width)
+            self.buffers[layer] = [make(shape, dtype=kind) for kind in self.types]
         keys, values = self.buffers[layer]
-        rows = torch.arange(len(query), device=key.device)
-        keys[rows, :, self.positions] = key[:, :, 0].to(keys.dtype)
-        values[rows, :, self.positions] = value[:, :, 0].to(values.dtype)
+        places = self.positions.view(rows, 1, 1, 1).expand_as(key)
+        keys.scatter_(2, places, key.to(keys.dtype))
+        values.scatter_(2, places, value.to(values.dtype))
         window = window or self.longest
-        if kernel:
+        if compiled:
             return attend(query, keys, values, self.positions, scale, window), None
-        return self._masked(query, keys, values, scale, window), None
-
-    def _masked(
-        self, query: Tensor, keys: Tensor, values: Tensor, scale: float, window: int
-    ) -> Tensor:
-        lag = self.positions[:, None] - torch.arange(self.longest, device=query.device)
-        visible = ((lag >= 0) & (lag < window))[:, None, None]
-        keys, values = (part[: len(query), :, : self.longest] for part in (keys, values))
+        lag = self.positions[:, None] - torch.arange(self.longest, device=key.device)
+        visible = (lag >= 0) & (lag < window)
         # The heads that share a key become its queries, which spares a copy of the cache for each.
-        grouped = query.reshape(len(query), keys.shape[1], -1, query.shape[3]).to(keys.dtype)
         with sdpa_kernel(_BACKENDS):
-            mixed = torch.nn.functional.scaled_dot_product_attention(
-                grouped, keys, values.to(keys.dtype), visible, scale=scale
+            mixed = nn.functional.scaled_dot_product_attention(
+                query.reshape(rows, heads, -1, width).to(keys.dtype),
+                keys[:rows, :, : self.longest],
+                values[:rows, :, : self.longest].to(keys.dtype),
+                visible[:, None, None],
+                scale=scale,
             )
-        return mixed.reshape(query.shape)
+        return mixed.reshape(query.shape), None
 
 
 def _attention_interface(

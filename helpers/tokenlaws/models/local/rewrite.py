@@ -1,95 +1,110 @@
 """Rewrite a corpus, a shard at a time."""
 
+import os
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sized
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
-from tokenlaws.models import _device, _pretrained
-from tokenlaws.models._decoding import Decoding
+from tqdm import tqdm
+
+from tokenlaws.models import _device, _pretrained, _prompts
 from tokenlaws.models._emulation import Emulation
-from tokenlaws.models._prompts import EXAMPLE, reasons
-from tokenlaws.models.local import _cluster, _shards
+from tokenlaws.models.local import _shards
 from tokenlaws.models.local._folders import Folders
-from tokenlaws.support import progress, stored
-from tokenlaws.support.errors import InputError
+from tokenlaws.models.local._settings import Settings, Shard
+from tokenlaws.support import cache, progress
+from tokenlaws.support.errors import InputError, option
+
+STORE_SECONDS = 10.0  # at most this much finished work is lost if the process is killed
 
 
 def emulate(
-    docs: Any,
-    model: Any,
-    decoding: Any,
-    prompt_words: Any,
-    clean_prompts: Any,
-    padding: Any,
-    bucket: Any,
-    max_tokens: Any,
-    precision: Any,
-    seed: Any,
-    shard_size: Any,
-    batch_size: Any,
-    scheduler: Any,
-    instruction: Any,
+    docs: Iterable[str],
+    model: str | os.PathLike[str],
+    precision: str,
+    scheduler: str | None,
+    instruction: str | None,
+    **options: Any,
 ) -> Emulation:
+    """The local half of ``generation.emulate``. ``options`` are the other fields of Settings."""
     chosen = _device.precision(precision, _device.INFERENCE)
-    model = _pretrained.name(model)
-    revision = _pretrained.revision(model, chat=instruction is not None)
-    template = _pretrained.chat_template(model, revision)
-    encodes = _pretrained.has_encoder(model, revision)
-    _check_instruction(instruction, model, bool(template), encodes)
-    client = _cluster.connect(scheduler) if scheduler else None
-    try:
-        if precision == "auto" and client:
-            chosen = _cluster.precision(client)
+    name = _pretrained.name(model)
+    revision = _pretrained.revision(name, chat=bool(instruction))
+    template = _pretrained.chat_template(name, revision)
+    encodes = _pretrained.has_encoder(name, revision)
+    if instruction and not (template or encodes):
+        raise InputError(f"{name} has no chat template. Use a chat model, or no instruction.")
+    doubts = {}
+    if template and not instruction:
+        doubts["chat_template"] = True  # so that a report on the text can say so too
+        warnings.warn(
+            f"{name} has a chat template, but is given bare opening words to continue. That is not "
+            "how a chat model is used, and its text differs. Give "
+            f"{option('instruction', _prompts.EXAMPLE)}.",
+            stacklevel=3,
+        )
+    with ExitStack() as stack:
+        stack.callback(_shards.engine.cache_clear)
+        if scheduler:
+            from tokenlaws.models.local import _cluster
+
+            client = stack.enter_context(closing(_cluster.connect(scheduler)))
+            if precision == "auto":
+                chosen = _cluster.precision(client)
         if precision == "auto" and encodes and chosen == "float16":
             chosen = "float32"  # T5's activations overflow float16
-        settings = _shards.Settings(
-            model, revision, decoding or Decoding(), int(prompt_words), bool(clean_prompts),
-            int(bucket), int(max_tokens), chosen, int(seed), int(shard_size), int(batch_size),
-            instruction, int(padding),
-        )  # fmt: skip
-        folders = Folders(settings, reasons(template))
-        paths: list[Path] = []
-        total = len(docs) if isinstance(docs, list) else None
-        with progress.bar("Generating", total=total, unit="doc") as bar:
-            jobs = _missing(folders, iter(docs), paths, bar)
-            if client:
-                _cluster.run(client, settings, jobs, bar)
-            else:
-                for index, part, path in jobs:
-                    stored.write(_shards.make(settings, index, part, bar.update), path)
-    finally:
-        _shards.engine.cache_clear()
-        if client:
-            client.close()
-    if not paths:
-        raise InputError("There are no documents to take prompts from.")
-    return Emulation(asdict(settings), folders.gather(paths))
-
-
-def _check_instruction(instruction: str | None, model: str, chats: bool, encodes: bool) -> None:
-    if instruction is None:
-        if chats:
-            warnings.warn(
-                f"{model} has a chat template, but is given bare opening words to continue. That "
-                f"is not how a chat model is used, and its text differs. Pass {EXAMPLE}.",
-                stacklevel=4,
-            )
-    elif not chats and not encodes:
-        raise InputError(f"{model} has no chat template. Use a chat model, or no instruction.")
-
-
-def _missing(
-    folders: Folders, docs: Iterator[str], paths: list[Path], bar: Any
-) -> Iterator[_cluster.Job]:
-    """Yield the shards that are not on disk, and list every shard in ``paths``."""
-    while part := list(islice(docs, folders.settings.shard_size)):
-        name = folders.name(len(paths), part)
-        found = folders.find(name)
-        paths.append(found or folders.unfinished / name)
-        if found:
-            bar.update(len(part))
+        options = {field: cache.plain(value) for field, value in options.items()}
+        settings = Settings(name, revision, precision=chosen, instruction=instruction, **options)
+        total = len(docs) if isinstance(docs, Sized) else None
+        bar = stack.enter_context(progress.bar("Generating", total=total, unit="doc"))
+        folders = Folders(settings, template)
+        names: list[str] = []
+        shards = _unfinished(folders, iter(docs), names, bar)
+        if scheduler:
+            for shard in _cluster.make(client, shards):
+                folders.store(shard)
+                bar.update(len(shard.lines))
         else:
-            yield len(paths) - 1, part, paths[-1]
+            for shard in shards:
+                _make_here(shard, folders, bar)
+    if not names:
+        raise InputError("There are no documents to take prompts from.")
+    return Emulation(asdict(settings) | doubts, folders.gather(names))
+
+
+def _unfinished(
+    folders: Folders, docs: Iterator[str], names: list[str], bar: tqdm
+) -> Iterator[Shard]:
+    """Yield the shards that need the model, and add the name of every shard to ``names``."""
+    while part := list(islice(docs, folders.settings.shard_size)):
+        index = len(names)
+        names.append(folders.name(index, part))
+        if not folders.find(names[index]):
+            shard = folders.begin(index, part)
+            if len(shard.lines) < len(part):
+                yield shard
+                continue
+            folders.store(shard)
+        bar.update(len(part))
+
+
+def _make_here(shard: Shard, folders: Folders, bar: tqdm) -> None:
+    """Finish a shard in this process. Its finished documents are stored however that ends."""
+    stored_at = time.monotonic()
+    bar.update(len(shard.lines))
+
+    def on_finish() -> None:
+        nonlocal stored_at
+        bar.update()
+        if time.monotonic() - stored_at > STORE_SECONDS:
+            folders.store(shard)
+            stored_at = time.monotonic()
+
+    try:
+        _shards.make(shard, on_finish)
+    finally:
+        folders.store(shard)

@@ -7,7 +7,6 @@ at once, which spares a GPU most of its kernel launches.
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -30,11 +29,11 @@ def orthogonalised(matrices: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """For the weights of ``Conv1D`` layers, which are stored as (inputs, outputs)."""
 
-    def __init__(self, weights: Iterable[Tensor], dtype: torch.dtype) -> None:
-        by_shape: dict[Any, list[Tensor]] = {}
+    def __init__(self, weights: Iterable[Tensor], rate: float, dtype: torch.dtype) -> None:
+        by_shape: dict[torch.Size, list[Tensor]] = {}
         for weight in weights:
             by_shape.setdefault(weight.shape, []).append(weight)
-        super().__init__([{"params": alike} for alike in by_shape.values()], {"lr": 0.0})
+        super().__init__([{"params": alike} for alike in by_shape.values()], {"lr": rate})
         self.dtype = dtype
 
     @torch.no_grad()

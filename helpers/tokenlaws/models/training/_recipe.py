@@ -7,6 +7,8 @@ from typing import Any
 from tokenlaws.support import cache
 from tokenlaws.support.errors import InputError, check_choice, check_integer, check_number
 
+RATES = ("dropout", "learning_rate", "matrix_rate")
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -66,19 +68,24 @@ class Recipe:
                 raise InputError("Give either steps or epochs. Set steps to None to use epochs.")
         if self.width % self.heads:
             raise InputError(f"width ({self.width}) must be a multiple of heads ({self.heads}).")
+        # Equal recipes must name the same stored run: 0 and 0.0, or a NumPy scalar and its value.
         for name, value in asdict(self).items():
-            object.__setattr__(self, name, cache.plain(value))
+            object.__setattr__(self, name, float(value) if name in RATES else cache.plain(value))
 
 
 def settings(recipe: Recipe) -> dict[str, Any]:
     """What goes into a run's key. A field that is not in use stays out, as in stored runs."""
-    unused = ["optimizer", "matrix_rate"] * (recipe.optimizer == "adamw")
-    unused += ["steps"] * (recipe.steps is None)
-    return {name: value for name, value in asdict(recipe).items() if name not in unused}
+    used = asdict(recipe)
+    if recipe.optimizer == "adamw":
+        del used["optimizer"], used["matrix_rate"]
+    if recipe.steps is None:
+        del used["steps"]
+    return used
 
 
-def learning_rate(recipe: Recipe, step: int, total: int) -> float:
-    rate = recipe.learning_rate * min(1, (step + 1) / (0.03 * total))
+def schedule(recipe: Recipe, step: int, total: int) -> float:
+    """The share of its peak that a learning rate has at this step."""
+    warm_up = min(1, (step + 1) / (0.03 * total))
     if recipe.optimizer == "muon":
-        return rate * min(1, 2 * (1 - step / total))
-    return rate * (0.55 + 0.45 * math.cos(math.pi * step / total))
+        return warm_up * min(1, 2 * (1 - step / total))
+    return warm_up * (0.55 + 0.45 * math.cos(math.pi * step / total))

@@ -1,12 +1,10 @@
-"""A training run's folder: what it holds, and whether that can be trusted.
+"""A training run's folder: its name, what it holds, and whether that can be trusted.
 
 ``text/`` and each ``step-N/`` are *parts*. A part is written atomically, with a checksum of every
 file. A part that lacks a file is incomplete, and is made again. A file that differs from its
-checksum is damaged, which is an error. Parts of format 1 have no checksums, so their files are
-parsed and searched for stretches of zeros.
+checksum is damaged, which is an error. Parts of format 1 have no checksums.
 """
 
-import io
 import json
 import shutil
 from collections.abc import Iterator
@@ -16,27 +14,41 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import safetensors.torch
-import tokenizers
 import torch
-import transformers
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
+from transformers import GPT2LMHeadModel, PreTrainedTokenizerFast
 
 from tokenlaws.models import _pretrained
+from tokenlaws.models.training._recipe import RATES
 from tokenlaws.support import cache, stored
 from tokenlaws.support.errors import InputError
 
+FORMAT = 1  # of a run's key
 CHECKSUMS = "checksums.json"
 _TEXT = ("settings.json", "tokenizer.json", "ids.npy")
 _SNAPSHOT = (
-    "config.json", "generation_config.json", "history.csv", "model.safetensors",
-    "tokenizer.json", "tokenizer_config.json",
-)  # fmt: skip
+    "config.json",
+    "generation_config.json",
+    "history.csv",
+    "model.safetensors",
+    "tokenizer.json",
+    "tokenizer_config.json",
+)
+
+
+def folder(settings: dict[str, Any], docs: list[str]) -> Path:
+    """A run's folder. A rate that was given as 0, not 0.0, was once spelt so in the key."""
+    root = cache.folder("models")
+    whole = {name: int(settings[name]) for name in RATES if settings.get(name, 0.5) % 1 == 0}
+    usual, earlier = (root / cache.key(FORMAT, settings | rates, docs) for rates in ({}, whole))
+    return earlier if earlier.exists() and not usual.exists() else usual
 
 
 def write_text(
-    part: Path, tokenizer: tokenizers.Tokenizer, ids: NDArray[Any], settings: dict[str, Any]
+    part: Path, tokenizer: Tokenizer, ids: NDArray[np.int32], settings: dict[str, Any]
 ) -> None:
+    """Store the tokeniser, the training text and the settings."""
     with _sealed(part) as draft:
         tokenizer.save(str(draft / "tokenizer.json"))
         np.save(draft / "ids.npy", ids)
@@ -44,16 +56,14 @@ def write_text(
 
 
 def write_snapshot(
-    part: Path,
-    model: Any,
-    tokenizer: tokenizers.Tokenizer,
-    history: list[list[float]],
-    machine: dict[str, Any],
+    part: Path, model: GPT2LMHeadModel, tokenizer: Tokenizer, history: list[list[float]]
 ) -> None:
+    """Store a model as transformers does, with the history of its training."""
+    machine = {"device": model.device.type, "threads": torch.get_num_threads()}
     model.config.tokenlaws = {"format": stored.FORMAT, "machine": machine}
     with _sealed(part) as draft, _pretrained.quiet():
         model.save_pretrained(draft)
-        transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(draft)
+        PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(draft)
         table = pd.DataFrame(history, range(1, len(history) + 1), ["loss", "cpu_seconds"])
         table.to_csv(draft / "history.csv", index_label="step", float_format="%.4f")
 
@@ -63,98 +73,43 @@ def _sealed(part: Path) -> Iterator[Path]:
     with cache.atomic(part) as draft:
         draft.mkdir()
         yield draft
-        digests = {file.name: stored.digest(_contents(file)) for file in sorted(draft.iterdir())}
-        (draft / CHECKSUMS).write_text(json.dumps(digests, indent=1))
+        digests = {file.name: stored.digest([file.read_bytes()]) for file in draft.iterdir()}
+        (draft / CHECKSUMS).write_text(json.dumps(digests, indent=1, sort_keys=True))
         shutil.rmtree(part, ignore_errors=True)  # what is left of an incomplete one
 
 
-def _contents(file: Path) -> Iterator[bytes]:
-    with file.open("rb") as stream:
-        while block := stream.read(2**18):
-            yield block
+def _about(part: Path) -> dict[str, Any]:
+    """A part's ``format``, and for a snapshot the ``machine`` that made it."""
+    file = part / ("settings.json" if part.name == "text" else "config.json")
+    with stored.reading(file):
+        about = json.loads(file.read_bytes())
+    return about.get("tokenlaws", about)
 
 
 def complete(part: Path) -> bool:
-    """Whether a part has all its files. Raises ``InputError`` if one that it has is damaged."""
-    names = _TEXT if part.name == "text" else _SNAPSHOT
+    """Whether a part has all its files. Raises ``InputError`` if one is damaged."""
     try:
-        for name in names:
-            if (part / name).exists():
-                checked(part / name)
-        if not all((part / name).exists() for name in names):
-            return False
         version = _about(part).get("format", 1)
-    except FileNotFoundError:  # another process is replacing it
+        for name in _TEXT if part.name == "text" else _SNAPSHOT:
+            with stored.reading(part / CHECKSUMS):
+                checksum = (
+                    json.loads((part / CHECKSUMS).read_bytes())[name] if version > 1 else None
+                )
+            stored.verify(part / name, version, checksum, [(part / name).read_bytes()])
+    except FileNotFoundError:
         return False
-    stored.check_format(part, version)
-    return version == 1 or has_checksums(part)
+    return True
 
 
-def has_checksums(part: Path) -> bool:
-    return (part / CHECKSUMS).exists()
+def required(part: Path) -> Path:
+    """A part, found whole and unchanged, for reading."""
+    if not complete(part):
+        raise InputError(f"{part} is missing or incomplete. The same call to train makes it again.")
+    return part
 
 
-def required(path: Path) -> Path:
-    """A part or one of its files, found whole and unchanged, for reading."""
-    if not (complete(path) if path.is_dir() else path.exists() and checked(path)):
-        raise InputError(f"{path} is missing or incomplete. The same call to train makes it again.")
-    return path
-
-
-def checked(file: Path) -> Path:
-    """``file``, unless it is damaged."""
-    version, checksum = 1, None
-    if has_checksums(file.parent):
-        with stored.reading(listing := file.parent / CHECKSUMS):
-            version, checksum = stored.FORMAT, json.loads(listing.read_bytes())[file.name]
-    if not stored.verify(file, version, checksum, _contents(file)):
-        with stored.reading(file, safetensors.SafetensorError):
-            _inspect(file)
-    return file
-
-
-def _inspect(file: Path) -> None:
-    if file.suffix == ".json":
-        json.loads(file.read_bytes())
-    elif file.suffix == ".npy":
-        np.load(file, mmap_mode="r", allow_pickle=False)
-    elif file.suffix == ".safetensors":
-        refuse_zeros(safetensors.torch.load_file(file))
-    else:
-        text, steps = file.read_bytes(), int(file.parent.name.removeprefix("step-"))
-        table = pd.read_csv(io.BytesIO(text), dtype=float)
-        if b"\0" in text or not text.endswith(b"\n") or table.shape != (steps, 3):
-            raise ValueError(f"it should hold {steps:,} whole rows")
-
-
-def refuse_zeros(tensors: dict[str, torch.Tensor]) -> None:
-    """Find a wiped stretch. Only a bias, or its optimiser's state, is zero 16 times in a row."""
-    for name, tensor in tensors.items():
-        if tensor.ndim > 1 or name.endswith(".weight"):
-            values = tensor.flatten()
-            blocks = values[: len(values) // 16 * 16].view(-1, 16)
-            if not blocks.any(1).all() or not values.isfinite().all():
-                raise ValueError(f"part of {name} has been wiped")
-
-
-def _about(part: Path) -> dict[str, Any]:
-    if part.name == "text":
-        return json.loads((part / "settings.json").read_bytes())
-    return json.loads((part / "config.json").read_bytes()).get("tokenlaws", {})
-
-
-def machine(folder: Path) -> dict[str, Any]:
-    """The ``device`` and ``threads`` that a run began on. Empty if no snapshot says."""
-    for part in sorted(folder.glob("step-*")):
-        with suppress(OSError, ValueError, KeyError):
-            return _about(part)["machine"]
-    return {}
-
-
-def salvage(part: Path, model: Any) -> list[list[float]] | None:
-    """Load an incomplete snapshot's weights and return its history, if it still has both."""
-    weights, history = part / "model.safetensors", part / "history.csv"
-    if not (weights.exists() and history.exists()):
-        return None
-    safetensors.torch.load_model(model, checked(weights))
-    return pd.read_csv(checked(history), index_col="step").to_numpy().tolist()
+def threads(snapshot: Path) -> int | None:
+    """How many threads trained a snapshot, if it is there and says so."""
+    with suppress(FileNotFoundError, KeyError):
+        return _about(snapshot)["machine"]["threads"]
+    return None

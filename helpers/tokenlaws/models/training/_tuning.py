@@ -9,33 +9,29 @@ import transformers
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from tokenlaws.models import _device
+from tokenlaws.models.training._recipe import Recipe
 from tokenlaws.support.compiled import kernel
 
+_OFFSETS = 2**22
 
-class Masks:
-    """Dropout masks cut from one long random mask, at random offsets.
+
+class Dropout(nn.Dropout):
+    """Dropout whose masks are cut from one long random mask, at random offsets.
 
     Drawing fresh masks takes torch a third of a step on the CPU. Within a mask the entries are
-    still independent.
+    still independent. One such layer serves a whole model, and ``offsets`` chooses its masks.
     """
 
     def __init__(self, rate: float, largest: int, seed: int, dtype: torch.dtype) -> None:
+        super().__init__(rate)
         self.offsets = np.random.default_rng(seed)
-        keep = self.offsets.random(largest + 2**22, np.float32) >= rate
+        keep = self.offsets.random(largest + _OFFSETS, np.float32) >= rate
         self.pool = torch.from_numpy(keep).to(dtype) / (1 - rate)
 
-    def apply(self, inputs: Tensor) -> Tensor:
-        start = self.offsets.integers(2**22)
-        return inputs * self.pool[start : start + inputs.numel()].view(inputs.shape)
-
-
-class _Dropout(nn.Dropout):
-    def __init__(self, rate: float, masks: Masks) -> None:
-        super().__init__(rate)
-        self.masks = masks
-
     def forward(self, input: Tensor) -> Tensor:
-        return self.masks.apply(input) if self.training else input
+        start = self.offsets.integers(_OFFSETS)
+        return input * self.pool[start : start + input.numel()].view(input.shape)
 
 
 def _attention(
@@ -88,18 +84,15 @@ class _TableGelu(nn.Module):
         return _Lookup.apply(inputs, *self.tables)
 
 
-def adapt(model: Any, batch_size: int, dtype: torch.dtype, seed: int) -> Masks:
-    """Swap in the layers above. Set the returned masks' ``offsets`` to choose a step's dropout."""
-    config = model.config
-    context = config.n_positions
-    largest = batch_size * context * max(config.n_embd, config.n_head * context)
-    masks = Masks(config.resid_pdrop, largest, seed, dtype)
-    for parent in list(model.modules()):
-        for name, child in parent.named_children():
-            if isinstance(child, nn.Dropout):
-                setattr(parent, name, _Dropout(child.p, masks))
-            elif isinstance(child, nn.GELU) and dtype == torch.bfloat16:
-                setattr(parent, name, _TableGelu())
+def adapt(model: transformers.GPT2LMHeadModel, recipe: Recipe, dtype: torch.dtype) -> Dropout:
+    """Swap in the layers above, after which the model can only train. Returns its dropout."""
+    largest = recipe.batch_size * recipe.context * max(recipe.width, recipe.heads * recipe.context)
+    dropout = Dropout(recipe.dropout, largest, recipe.seed, dtype)
+    for name in _device.layers(model, nn.Dropout):
+        model.set_submodule(name, dropout)
+    if dtype == torch.bfloat16:
+        for name in _device.layers(model, nn.GELU):
+            model.set_submodule(name, _TableGelu())
     transformers.AttentionInterface.register("tokenlaws_training", _attention)
     model.set_attn_implementation("tokenlaws_training")
-    return masks
+    return dropout
