@@ -1,5 +1,6 @@
 """An instruction inside a model's chat template, and the reply that comes back."""
 
+import re
 from datetime import date
 
 from transformers import PreTrainedTokenizerBase
@@ -8,6 +9,7 @@ _MARK = "TOKENLAWS_MESSAGE"
 # Some templates, such as Llama 3.2's, print today's date. Stored text is filed by its settings, so
 # they are always told this day, which is the one that Llama's template uses when it has no clock.
 _TODAY = date(2024, 7, 26)
+_CLOCK = re.compile(r"strftime_now\(([^()]*)\)")  # the call, and its quoted format
 
 
 def _render(tokenizer: PreTrainedTokenizerBase, *messages: str) -> str:
@@ -16,11 +18,12 @@ def _render(tokenizer: PreTrainedTokenizerBase, *messages: str) -> str:
         {"role": role, "content": message}
         for role, message in zip(("user", "assistant"), messages, strict=False)
     ]
+    template = _CLOCK.sub(lambda call: _TODAY.strftime(call[1]), tokenizer.get_chat_template())
     return tokenizer.apply_chat_template(
         turns,
         add_generation_prompt=len(turns) == 1,
         enable_thinking=False,
-        strftime_now=_TODAY.strftime,
+        chat_template=template,
         tokenize=False,
     )
 
