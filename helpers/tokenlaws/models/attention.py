@@ -137,7 +137,7 @@ def measure(
     entries = np.zeros((len(docs), 1, 1))
     # For each document, the sums of the values and of their squares.
     sums = torch.zeros((len(docs), 2, len(_QUANTITIES), heads), dtype=torch.float64)
-    bins = torch.zeros((len(_BINS), heads, _BIN_COUNT), dtype=torch.long, device=model.device)
+    bins = torch.zeros((len(_BINS), heads, _BIN_COUNT), dtype=torch.long)
     for ids, owners in _held_out.windows(run.tokenizer, docs, model):
         raw = scores(model, ids[:, :-1]).flatten(1, 2).transpose(0, 1)  # head, window, i, j
         local, own = raw[..., rows, columns].flatten(1), raw[..., rows, rows].flatten(1)
@@ -147,12 +147,12 @@ def measure(
         sums.index_add_(0, documents, torch.stack([values, values**2]).movedim(-1, 0).contiguous())
         np.add.at(entries, documents.numpy(), 1)
         for tally, value, (start, width) in zip(
-            bins, (weight.log10(), score), _BINS.values(), strict=True
+            bins, (values[0].log10(), values[1]), _BINS.values(), strict=True
         ):
             place = ((value - start) / width).clamp(0, _BIN_COUNT - 1).long()
             tally.scatter_add_(1, place, torch.ones_like(place))
     names = [(0, 0), *product(range(1, config.n_layer + 1), range(1, config.n_head + 1))]
-    return Local(_moments(sums.numpy(), entries, names), _histogram(bins.cpu().numpy(), names))
+    return Local(_moments(sums.numpy(), entries, names), _histogram(bins.numpy(), names))
 
 
 def _moments(sums: NDArray, entries: NDArray, names: list[tuple[int, int]]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from tokenlaws.models import served
 from tokenlaws.models._decoding import Decoding
 from tokenlaws.models._emulation import Emulation
 from tokenlaws.models._prompts import check_options, prompt
-from tokenlaws.support.errors import InputError, check_documents, check_integer
+from tokenlaws.support.errors import InputError, check_documents, check_integer, option
 from tokenlaws.support.ratios import with_margin
 
 __all__ = ["Decoding", "Emulation", "Loss", "emulate", "entropy", "loss", "next_token", "prompt"]
@@ -140,7 +140,7 @@ def _warned(written: Emulation) -> Emulation:
     if silent := sum(stop == "reasoning" for stop in stops):
         warnings.warn(
             f"In {silent:,} of the documents the model never finished reasoning, so their text is "
-            "empty. Raise max_tokens.",
+            f"empty. Raise {option('max_tokens')}.",
             stacklevel=3,
         )
     return written
