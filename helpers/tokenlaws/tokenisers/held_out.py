@@ -17,14 +17,6 @@ from tokenlaws.tokenisers import _files, _score
 
 SIZES = (300, 650, 1_400, 3_000, 6_500, 14_000, 30_000)
 OURS, HELD_OUT, SECOND = "BPE on this corpus", "held out", "second"
-HEADINGS = {
-    "size": "entries",
-    "bytes_per_token": "bytes a token",
-    "characters_per_token": "characters a token",
-    "tokens_per_word": "tokens a word",
-    "used": "share of entries used",
-    "unknown": "share unknown",
-}
 _MERGES = 60_000  # enough to meet GPT-2's vocabulary
 _SCORED = 1_000_000  # characters
 
@@ -197,31 +189,3 @@ def compare(
             figures = _score.score(cut, scored, lengths, seed)
             rows.append({"text": text, "tokeniser": name, "size": cut.size, **figures})
     return pd.DataFrame(rows)
-
-
-def notes(scores: pd.DataFrame) -> list[str]:
-    """A plain sentence on each outside tokeniser and text. The names in them are the user's."""
-    found = []
-    for text, rows in scores.groupby("text", sort=False):
-        ours = rows[rows.tokeniser == OURS]
-        where = "the held-out text" if text == HELD_OUT else "the second corpus"
-        for row in rows[rows.tokeniser != OURS].to_dict("records"):
-            name, theirs, unknown = row["tokeniser"], row["bytes_per_token"], row["unknown"]
-            if np.isnan(theirs):
-                found.append(
-                    f"{name} cannot encode {unknown:.0%} of the characters of {where}, so it gets "
-                    "no figure for compression."
-                )
-                continue
-            match = ours["size"][ours.bytes_per_token >= theirs]
-            beside = (
-                f"first does as well at {match.min():,} entries"
-                if len(match)
-                else f"does not reach that by {ours['size'].max():,} entries"
-            )
-            charged = f" It cannot encode {unknown:.2%} of the characters, and is charged for them."
-            found.append(
-                f"{name} has {row['size']:,} entries, and gets {theirs:.2f} bytes a token on "
-                f"{where}. Of the sizes tried, {OURS} {beside}.{charged * (unknown >= 5e-5)}"
-            )
-    return found

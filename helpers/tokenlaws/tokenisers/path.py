@@ -1,17 +1,17 @@
-"""The path that BPE takes through any corpus."""
+"""What the report and chapter 8 measure of a corpus's tokens, as tidy tables."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tokenlaws import bpe, entropy, tokenisers, zipf
+from tokenlaws import bpe, tokenisers
 from tokenlaws.support import seeds
 from tokenlaws.support.errors import check_integer
-from tokenlaws.tokenisers import held_out as tokenisation
+from tokenlaws.tokenisers._files import AnyTokenizer
+from tokenlaws.tokenisers.held_out import OURS
 
 LEAST_PAIRS = 10
 
@@ -31,20 +31,20 @@ def path(run: bpe.Run, docs: Sequence[str]) -> pd.DataFrame:
     return rows.assign(characters_per_token=sum(map(len, docs)) / rows.tokens)
 
 
-def held_out(docs: Sequence[str], boundary: str, seed: int) -> tokenisation.Fitted:
-    """``tokenisation.fit``. The classic rule loses white space, so ``word`` stands in for it."""
-    return tokenisation.fit(docs, "word" if boundary == "classic" else boundary, seed)
+def held_out(docs: Sequence[str], boundary: str, seed: int) -> tokenisers.Fitted:
+    """``tokenisers.fit``. The classic rule loses white space, so ``word`` stands in for it."""
+    return tokenisers.fit(docs, "word" if boundary == "classic" else boundary, seed)
 
 
-def advice(fitted: tokenisation.Fitted) -> pd.DataFrame:
+def advice(fitted: tokenisers.Fitted) -> pd.DataFrame:
     """One row: the recommended ``size`` of vocabulary, from ``low`` to ``high``, and the reason."""
-    found = tokenisers.recommend(fitted)
+    advised = tokenisers.recommend(fitted)
     return pd.DataFrame(
-        [{name: getattr(found, name) for name in ("size", "low", "high", "reason")}]
+        [{name: getattr(advised, name) for name in ("size", "low", "high", "reason")}]
     )
 
 
-def open_all(tokenizers: Any) -> dict[str, Any]:
+def open_all(tokenizers: str | Path | Sequence[str | Path] | None) -> dict[str, AnyTokenizer]:
     """Tokenisers by a short name, from one id or path, a list, or such a list written as text."""
     if isinstance(tokenizers, str) and tokenizers.startswith("["):
         tokenizers = [name.strip(" '\"") for name in tokenizers.strip("[]").split(",") if name]
@@ -58,29 +58,9 @@ def open_all(tokenizers: Any) -> dict[str, Any]:
 
 
 def peers(scores: pd.DataFrame) -> pd.DataFrame:
-    """The outside tokenisers' rows of ``tokenisation.compare``, and ours of the nearest sizes."""
-    ours, kept = scores.tokeniser == tokenisation.OURS, []
+    """The outside tokenisers' rows of ``tokenisers.compare``, and ours of the nearest sizes."""
+    ours, kept = scores.tokeniser == OURS, []
     for row in scores[~ours].itertuples():
         sizes = scores["size"][ours & (scores.text == row.text)]
         kept += [row.Index, (sizes - row.size).abs().idxmin()]
     return scores.loc[list(dict.fromkeys(kept))]
-
-
-def marks(path: pd.DataFrame) -> dict[str, int]:
-    """The depths whose exponent is nearest to 1, and whose Rényi efficiency is highest."""
-    nearest = (path.exponent - 1).abs().idxmin()
-    return {"closest to Zipf": nearest, "most efficient": path.renyi_efficiency.idxmax()}
-
-
-def points(path: pd.DataFrame, docs: Sequence[str], opened: Mapping[str, Any]) -> pd.DataFrame:
-    """The :func:`marks`, and where each opened ``tokeniser`` stands on the path's own text."""
-    rows = [{"tokeniser": name, **path.astype(object).loc[at]} for name, at in marks(path).items()]
-    for name, tokenizer in opened.items():
-        cut, characters = tokenisers.cut(tokenizer, docs), sum(map(len, docs))
-        used, lost = np.bincount(cut.ids), "".join(cut.lost)
-        row: dict[str, Any] = {"tokeniser": name, "types": np.count_nonzero(used)}
-        if len(lost) <= tokenisers.MOST_UNKNOWN * characters and row["types"] >= 3:
-            row |= vars(zipf.fit_ols(used)) | {"renyi_efficiency": entropy.renyi_efficiency(used)}
-            row["characters_per_token"] = characters / (used.sum() + len(lost.encode()))
-        rows.append(row)
-    return pd.DataFrame(rows)
