@@ -4,13 +4,12 @@ A chapter's ``experiment.py`` has ``Settings``, ``run(settings)`` and,
 if it records anything apart besides its arms, ``PARTS``.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from tokenlaws import corpora
-from tokenlaws.support.errors import check_choice
 from tokenlaws_book import paths, profiles, provenance
 from tokenlaws_book.records import Record
 
@@ -72,11 +71,8 @@ def settings(chapter: str, profile: Any = "quick", **changes: Any) -> Any:
     Returns:
         The chapter's ``Settings``, a frozen dataclass.
     """
-    kind = paths.module(chapter, "experiment").Settings
     values = profiles.resolve(known(chapter), profile, changes)
-    for name in values:  # a copy's own defaults can be misspelt too
-        check_choice("parameter", name, [field.name for field in fields(kind)])
-    return kind(**values)
+    return paths.module(chapter, "experiment").Settings(**values)
 
 
 def parameters(chapter: str, profile: Any = "quick", **changes: Any) -> dict[str, Any]:

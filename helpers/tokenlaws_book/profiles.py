@@ -1,6 +1,7 @@
 """Settle a chapter's parameters: each is given, or takes its value from the profile."""
 
 import re
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import psutil
 import yaml
 
+from tokenlaws import corpora
 from tokenlaws.support.errors import InputError, check_choice
 from tokenlaws_book import paths
 
@@ -48,14 +50,16 @@ def _papermills_folder() -> list[Path]:
 
 def installed(chapter: str) -> dict[str, Any]:
     """The profiles that came with the package."""
+    paths.chapter(chapter)  # which refuses a misspelt name
     return read(paths.profile(paths.sources(), chapter))
 
 
 def of(chapter: str) -> dict[str, Any]:
     """The chapter's profiles: those beside the notebook, or else the installed ones.
 
-    Jupyter works in the notebook's folder, and a batch usually in the one above. A copy takes the
-    installed default of any parameter that is newer than it.
+    Jupyter works in the notebook's folder, and a batch usually in the one above. The installed
+    chapter decides which parameters there are: a copy takes the default of any that it lacks, and
+    is told of any that only it has.
     """
     folders = (*_papermills_folder(), Path(), Path("notebooks"))
     beside = (folder / "profiles" / f"{chapter}.yaml" for folder in folders)
@@ -64,7 +68,15 @@ def of(chapter: str) -> dict[str, Any]:
         return installed(chapter)
     edited = read(copy)
     check_choice("profile", "quick", edited)
-    return edited | {"quick": installed(chapter)["quick"] | edited["quick"]}
+    defaults = installed(chapter)["quick"]
+    if unknown := edited["quick"].keys() - defaults.keys() - set(corpora.READING):
+        names = ", ".join(sorted(unknown))
+        warnings.warn(f"This chapter does not take {names}, which {copy} sets.", stacklevel=1)
+    kept = {
+        name: {key: value for key, value in (values or {}).items() if key not in unknown}
+        for name, values in edited.items()
+    }
+    return kept | {"quick": defaults | kept["quick"]}
 
 
 def injected(namespace: dict[str, Any]) -> list[str]:
@@ -95,7 +107,7 @@ def resolve(known: dict[str, Any], profile: object, given: dict[str, Any]) -> di
         chosen = read(Path(str(profile)))
     else:
         check_choice("profile", profile, known)
-        chosen = known[str(profile)] or {}
+        chosen = known[str(profile)]
     for name in chosen:
         check_choice(f"parameter in the profile {str(profile)!r}:", name, defaults)
     for name in given:

@@ -103,6 +103,14 @@ def test_a_copy_takes_the_default_of_a_parameter_that_it_lacks(copy, monkeypatch
     assert "seed" not in profiles.read(path)["quick"] and settle(profile="ci")["seed"] == 0
 
 
+def test_a_copy_is_told_of_a_parameter_that_the_chapter_does_not_take(copy, monkeypatch):
+    path = paths.profile(copy, FIRST)
+    path.write_text(path.read_text().replace("quick:\n", "quick:\n  repeats: 3\n"))
+    monkeypatch.chdir(copy)
+    with pytest.warns(UserWarning, match="does not take repeats"):
+        assert settle(profile="ci")["seed"] == 41
+
+
 def test_an_edited_profile_takes_effect_in_papermill_from_any_folder(copy, tmp_path):
     result = papermill(tmp_path, "copy/notebooks/02_entropy_derivation.ipynb", profile="ci")
     assert result.returncode == 0, result.stderr
