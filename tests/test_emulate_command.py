@@ -51,12 +51,12 @@ def test_the_command_finds_the_temperature_at_which_the_humans_wrote(server, tmp
     assert [len(pd.read_parquet(file).text) for file in files] == [100] * 4
     assert pd.read_csv("tables/closest.csv").best.tolist() == [0.95]
     page = (tmp_path / "out/report.html").read_text()
-    assert "Does <bdi>m</bdi> write like a person?" in page and "defaults may apply" in page
+    assert "Does <bdi>m</bdi> write like a person?" in page and "own defaults" in page
     assert line in command(capsys, "report", *files[::-1], "--reference", "human")[1]
 
     _, said, notes = command(capsys, *flags, 0.7)
     assert "Making 0 requests" in notes and len(server.seen) == 306
-    assert "does not reach the reference: it has fewer words throughout. Try a higher" in said
+    assert "does not reach the reference: every setting uses fewer" in said
     assert len(list((tmp_path / "out").glob("*.parquet"))) == 2
 
 
@@ -233,5 +233,5 @@ def test_a_local_model(cache, tmp_path, capsys, speeches):
     assert "has a chat template" in notes and "Pass --instruction 'Write" in notes
     assert len(said.splitlines()) == 2
     page = (tmp_path / "out/report.html").read_text()
-    assert "Does <bdi>tiny</bdi> write" in page and "defaults may apply" not in page
+    assert "Does <bdi>tiny</bdi> write" in page and "own defaults" not in page
     assert "bare opening words" in page
