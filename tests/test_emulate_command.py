@@ -105,7 +105,7 @@ def test_a_model_that_refuses_everything_still_gets_a_page(server, tmp_path, cap
         (["--precision", "int16"], "--precision is in the wrong place"),
         (["--top-k", 5, "--extra-body", '{"top_k": 0}'], "must not set 'top_k'"),
         (["--api-key-env", "NOT_SET_ANYWHERE"], "--api-key-env takes the variable's name"),
-        (["--instruction", "Write"], "as in --instruction 'Write a text"),
+        (["--instruction", "Write"], "An instruction needs .opening."),
         (["--rule", "word"], "Did you mean 'words'"),
         (["-o", "human.csv"], "human.csv is not a folder"),
         (["-o", "mine"], "report.html exists.*--force"),
