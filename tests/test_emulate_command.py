@@ -230,7 +230,7 @@ def test_a_local_model(cache, tmp_path, capsys, speeches):
     flags = ["--model", model, "--limit", 30, "--max-tokens", 48, "-o", tmp_path / "out"]
     status, said, notes = command(capsys, "emulate", "sotu", *flags, "--temperature", 0.5, 2)
     assert status == 0, notes
-    assert "has a chat template" in notes and "Pass --instruction 'Write" in notes
+    assert "has a chat template" in notes and "--instruction 'Write" in notes
     assert len(said.splitlines()) == 2
     page = (tmp_path / "out/report.html").read_text()
     assert "Does <bdi>tiny</bdi> write" in page and "own defaults" not in page
