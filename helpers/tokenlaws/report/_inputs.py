@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from tokenlaws.support.errors import InputError, check_choice, check_documents, 
 from tokenlaws.support.outputs import Place
 
 MOST_CORPORA = 24
-Input = corpora.Corpus | pd.Series
+Input: TypeAlias = corpora.Corpus | pd.Series
 """Documents, or counts with their notes in ``attrs``. Either kind has a ``name``."""
 Named = list[tuple[str | None, object]]
 """Each source, after the name that the user gave it, if any."""

@@ -44,7 +44,8 @@ def _decoding(arm: Arm) -> str:
 
 def _examples(study: Study, names: list[str]) -> list[dict[str, str]]:
     """Whole documents to read side by side, each under its heading."""
-    docs, originals = study.others[names[0]], study.texts[0].docs or []
+    docs, originals = study.others[names[0]], study.texts[0].docs
+    assert originals
     if isinstance(docs, Arm) and docs.name in study.prompts:
         rows = docs.rows.assign(original=originals[: len(docs.rows)]).query("text != ''")
         rows = rows[["prompt", "original", "text"]].set_axis(
@@ -52,7 +53,7 @@ def _examples(study: Study, names: list[str]) -> list[dict[str, str]]:
         )
         return rows[:_EXAMPLES].to_dict("records")
     shown = [originals, *(study.others[name] for name in names[:_EXAMPLES])]
-    return [{docs.name: docs[0] for docs in shown}]  # type: ignore[attr-defined]
+    return [{docs.name: docs[0] for docs in shown}]
 
 
 class Page:

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections import defaultdict
+from typing import Any
 
 import pandas as pd
 
@@ -58,13 +59,16 @@ def _against(study: Study, name: str, docs: corpora.Corpus) -> dict[str, pd.Data
     if isinstance(docs, Arm):
         written = docs.rows.text.tolist()  # with the empty ones, so that rows match their prompts
         tables["replies"] = _replies(docs, human.rule)
-    how = {"prompts": study.prompts.get(name), "rule": human.rule, "seed": study.settings.seed}
+    originals = human.docs or ()
+    how: dict[str, Any] = {
+        "prompts": study.prompts.get(name),
+        "rule": human.rule,
+        "seed": study.settings.seed,
+    }
     try:
-        tables["vocabulary"] = likeness.closest({0: written}, human.docs, **how).curve
-        tables["diversity"] = likeness.measures({0: written}, human.docs, **how).drop(
-            columns="text"
-        )
-        phrases = likeness.overused(written, human.docs, **how)
+        tables["vocabulary"] = likeness.closest({0: written}, originals, **how).curve
+        tables["diversity"] = likeness.measures({0: written}, originals, **how).drop(columns="text")
+        phrases = likeness.overused(written, originals, **how)
         tables["overused"] = phrases.assign(
             share=phrases.documents / phrases.attrs["documents"],
             human_share=phrases.human_documents / phrases.attrs["human_documents"],

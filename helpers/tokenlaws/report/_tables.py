@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from tokenlaws.report import _reference, _tokens
 from tokenlaws.report._study import Settings, Study
 from tokenlaws.support import progress
 
-Table = pd.DataFrame | None
+Table: TypeAlias = pd.DataFrame | None
 """None where a table does not apply."""
 
 

@@ -19,7 +19,7 @@ def headline(run: Record) -> dict[str, object]:
     """The numbers of the first corpus, for a row of ``records.collect``."""
     first = run["corpora"].corpus[0]
     own = {name: table[table.corpus == first] for name, table in run.tables.items()}
-    numbers = {}
+    numbers: dict[str, object] = {}
     for name, columns in _LAST_ROWS.items():
         if len(own.get(name, ())):
             numbers |= {key: own[name][column].iloc[-1] for column, key in columns.items()}
