@@ -4,13 +4,13 @@ Usage: python benchmarks/forecast.py {choosing,testing} [--generated FOLDER], wi
 set. FOLDER holds GPT-Neo's text, as one file for each run.
 
 The plan was fixed before any method was tried. The method and every constant in it are chosen on
-``CHOOSING`` alone, and on GPT-Neo's runs with unrestricted sampling. ``TESTING`` and GPT-Neo's other
-runs, the longest among them, only test it.
+``CHOOSING`` alone, and on GPT-Neo's runs with unrestricted sampling. ``TESTING`` and GPT-Neo's
+other runs, the longest among them, only test it.
 
 Each text loses its copies and is cut to three sizes: all of it, a third and a ninth. Each is
 predicted from random documents that hold 1/2, 1/10, 1/30 and 1/100 of it, if those are at least ten
-documents and 1,000 words. English is cut both by the default rule and by the Heaps paper's. A text's
-error is the mean of |predicted / true - 1|, and every text weighs the same.
+documents and 1,000 words. English is cut both by the default rule and by the Heaps paper's. A
+text's error is the mean of |predicted / true - 1|, and every text weighs the same.
 
 A new method replaces the bending slope only if, on the testing texts, its error is lower at 30 and
 at 100 times, and at most half a point higher at 10 times, both over all texts and over those in
@@ -21,13 +21,14 @@ with margins that cover 95%.
 import argparse
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from tokenlaws import copies, corpora, heaps, words
+from tokenlaws.heaps import trials
 
 CHOOSING = {
     "human": ["20newsgroups", "en_moby_dick", "ohsumed", "pubmed_cohen2006", "sms_spam"],
@@ -92,15 +93,18 @@ def samples(text: words.Encoded, rounds: int) -> Iterator[tuple[int, words.Encod
                     yield factor, sample, tokens, types
 
 
-def main(half: str, generated: Path | None, rounds: int, predict: Callable = heaps.predict) -> None:
+def main(half: str, generated: Path | None, rounds: int) -> None:
     rows = []
     for kind, name, text in texts(half, generated):
         for factor, sample, tokens, types in samples(text, rounds):
-            _, guess, margin = predict(sample, tokens).iloc[0]
+            _, guess, margin = heaps.predict(sample, tokens).iloc[0]
             error = guess / types - 1
             covered = abs(guess - types) <= margin
-            rows.append((kind, name, factor, abs(error), error, margin / guess, covered))
-    columns = ["kind", "text", "factor", "error", "bias", "margin", "covered"]
+            known = heaps.predict(sample, len(sample.ids) / np.array([4, 2, 1])).types.to_numpy()
+            bent = trials.extended(known, tokens / len(sample.ids), steady=0)
+            measured = abs(bent / types - 1), abs(error), error, margin / guess, covered
+            rows.append((kind, name, factor, *measured))
+    columns = ["kind", "text", "factor", "bending slope", "error", "bias", "margin", "covered"]
     by_text = pd.DataFrame(rows, columns=columns).groupby(columns[:3]).mean()
     by_kind = by_text.groupby(["kind", "factor"]).mean()
     for table in (by_text, by_kind, by_text.groupby("factor").mean()):

@@ -1,4 +1,9 @@
-"""The vocabulary of more text than there is."""
+"""The vocabulary of more text than there is.
+
+The constants were chosen on the texts that ``benchmarks/forecast.py`` sets aside for choosing.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -15,30 +20,38 @@ from tokenlaws.support.errors import InputError
 from tokenlaws.words.counting import Countable, as_sample, rule_of
 
 TESTED_FACTOR, TESTED_TOKENS = 100, 1000
-# The method's own error, as a share of the types, for each (ln of the factor)². In backtests on
-# eight corpora these were the 95th percentiles at the worst factor, net of sampling, rounded up.
-METHOD_ERROR = 0.03
+STEADY = 0.09
+"""The share of the latest new words that are taken to go on arriving at their present rate."""
+USUAL_FALL, FEW_DOCUMENTS = -0.55, 12
+"""A few documents show the bend badly, so it is averaged with this one, which weighs as so many."""
+METHOD_ERROR = 0.02
+"""The method's own error, as a share of the types, for each (ln of the factor)²."""
 _MOST_CLUSTERING = 6  # abstracts and a novel's paragraphs stay below this, and mail often does not
 _CHECKS = np.array([2, 10])
 _LAST_DOUBLINGS = np.array([0.25, 0.5, 1])
 
 
-def _bend(types: Floats, factor: ArrayLike) -> Floats:
-    """ln(types) at ``factor`` times the text, from the types in a quarter, a half and all of it."""
-    quarter, half, whole = types
+def extended(
+    types: Floats, factor: ArrayLike, documents: float = np.inf, steady: float = STEADY
+) -> Floats:
+    """The types at ``factor`` times a text, from those in a quarter, a half and all of it.
+
+    This is the method of :func:`predict`. With ``steady=0`` and no number of ``documents``, it is
+    the bending slope alone.
+    """
+    _, half, whole = types
+    arriving = steady * 2 * (whole - half)  # in each further stretch as long as the text
+    quarter, half, whole = types - np.multiply.outer(_LAST_DOUBLINGS, arriving)
     slopes = np.log2([half / quarter, whole / half])
     before, last = special.logit(np.clip(slopes, 1e-9, 1 - 1e-9))
+    fall = (last - before) / np.log(2)
+    fall += (USUAL_FALL - fall) * FEW_DOCUMENTS / (documents + FEW_DOCUMENTS)
     # A slope that rises is held instead: carried on, it would make every word new.
-    fall = np.minimum((last - before) / np.log(2), -1e-6)
+    fall = np.minimum(fall, -1e-6)
     start = last + fall * np.log(2) / 2  # the last slope belongs to the middle of its doubling
     end = start + fall * np.log(factor)
-    return np.log(whole) + (np.logaddexp(0, end) - np.logaddexp(0, start)) / fall
-
-
-def _predicted(seen: Spectrum, factor: ArrayLike, share: float = 1) -> Floats:
-    """The types in ``factor`` times the corpus, from the mean curve of a ``share`` of it."""
-    known = seen.met(_LAST_DOUBLINGS * share * seen.units) @ seen.types
-    return np.exp(_bend(known, np.divide(factor, share)))
+    growth = (np.logaddexp(0, end) - np.logaddexp(0, start)) / fall  # the integral of the slope
+    return whole * np.exp(growth) + arriving * factor
 
 
 def _clustering(text: words.Encoded) -> float:
@@ -53,64 +66,83 @@ def _clustering(text: words.Encoded) -> float:
     return max(residuals @ residuals / max(own.sum(), 1), 1)
 
 
-def _margin(seen: Spectrum, factor: Floats, reach: float) -> Floats:
-    """The margin beyond the corpus: ``reach`` standard errors, joined to the method's own error."""
-    met = seen.met(_LAST_DOUBLINGS * seen.units)
-    mean, types = _predicted(seen, factor), seen.types
-    # Each row of the spectrum is a Poisson count: move it by one standard deviation.
-    moved = _bend((met @ types)[:, None] + met * np.sqrt(types), factor[:, None])
-    shifts = moved - np.log(mean)[:, None]
-    shifts -= np.log1p(np.sqrt(types) / types.sum())  # the types already seen are certain
-    variance = mean**2 * (shifts**2).sum(axis=1) + np.maximum(mean - types.sum(), 0)
-    return np.hypot(reach * np.sqrt(variance), mean * METHOD_ERROR * np.log(factor) ** 2)
+@dataclass(frozen=True)
+class _Forecast:
+    """Predictions beyond a corpus. A margin is ``reach`` standard errors of independent words."""
 
+    seen: Spectrum
+    by_documents: bool
+    reach: float
 
-def _backtest(seen: Spectrum, factor: Floats, reach: float) -> tuple[ArrayLike, Doubts]:
-    """Try the method on an average half and tenth: what to add to the margin, and why.
+    @property
+    def steady(self) -> float:
+        """Counts have none of this population, so that their prediction stays a lower bound."""
+        return STEADY if self.by_documents else 0
 
-    It fails if it misses the whole by more than the margin claimed for as long a step. Nothing then
-    says which part of the curve to believe, so the margin must hold the parts' predictions too.
-    """
-    most = min(seen.counts.sum() / TESTED_TOKENS, seen.units / units.LEAST_DOCUMENTS)
-    checks = _CHECKS[most >= _CHECKS]
-    errors = np.array([_predicted(seen, 1, 1 / check) / seen.types.sum() - 1 for check in checks])
-    failed = np.abs(errors) > _margin(seen, checks, reach) / _predicted(seen, checks)
-    if not failed.any():
-        return 0, {}
-    gaps = [_predicted(seen, factor, 1 / check) - _predicted(seen, factor) for check in checks]
-    doubt = (
-        f"The prediction fails its backtest: from 1/{checks[failed][-1]} of this corpus, it misses "
-        f"the vocabulary of the whole by {errors[failed][-1]:+.0%}, so it should not be quoted. "
-        "Look for repeated documents, or for rare words that were removed."
-    )
-    return np.abs(gaps).max(axis=0), {"backtest": doubt}
+    def types(self, factor: ArrayLike, share: float = 1) -> Floats:
+        """The types in ``factor`` times the corpus, from the mean curve of a ``share`` of it."""
+        drawn = share * self.seen.units
+        known = self.seen.met(_LAST_DOUBLINGS * drawn) @ self.seen.types
+        return extended(known, np.divide(factor, share), drawn, self.steady)
 
+    def margin(self, factor: Floats) -> Floats:
+        """Sampling error, joined to the method's own."""
+        mean, types = self.types(factor), self.seen.types
+        met = self.seen.met(_LAST_DOUBLINGS * self.seen.units)
+        # Each row of the spectrum is a Poisson count: move it by one standard deviation.
+        known = (met @ types)[:, None] + met * np.sqrt(types)
+        moved = extended(known, factor[:, None], self.seen.units, self.steady)
+        shifts = np.log(moved / mean[:, None])
+        shifts -= np.log1p(np.sqrt(types) / types.sum())  # the types already seen are certain
+        variance = mean**2 * (shifts**2).sum(axis=1) + np.maximum(mean - types.sum(), 0)
+        return np.hypot(self.reach * np.sqrt(variance), mean * METHOD_ERROR * np.log(factor) ** 2)
 
-def _ahead(
-    seen: Spectrum, unit: str, factor: Floats, reach: float
-) -> tuple[ArrayLike, ArrayLike, Doubts]:
-    """The types and their margin at each ``factor`` over 1, unless a check withdraws them."""
-    if unit == "tokens" and looks_cut(pd.DataFrame({"count": seen.held, "types": seen.types})):
+    def backtest(self, factor: Floats) -> tuple[ArrayLike, Doubts]:
+        """Try the method on an average half and tenth: what to add to the margin, and why.
+
+        It fails if it misses the whole by more than the margin claimed for as long a step. Nothing
+        then says which part of the curve to believe, so the margin must hold the parts' answers.
+        """
+        most = min(self.seen.counts.sum() / TESTED_TOKENS, self.seen.units / units.LEAST_DOCUMENTS)
+        checks = _CHECKS[most >= _CHECKS]
+        errors = (
+            np.array([self.types(1, 1 / check) for check in checks]) / self.seen.types.sum() - 1
+        )
+        failed = np.abs(errors) > self.margin(checks) / self.types(checks)
+        if not failed.any():
+            return 0, {}
+        gaps = [self.types(factor, 1 / check) - self.types(factor) for check in checks]
         doubt = (
-            f"This list looks cut, or its text repeated: no count is below {seen.held.min():,.0f}. "
-            "New words can only be predicted from the rarest ones, so there is no prediction."
+            f"The prediction fails its backtest: from 1/{checks[failed][-1]} of this corpus, it "
+            f"misses the vocabulary of the whole by {errors[failed][-1]:+.0%}, so it should not be "
+            "quoted. Look for repeated documents, or for rare words that were removed."
         )
-        return np.nan, np.nan, {"cut": doubt}
-    mean = _predicted(seen, factor)
-    widening, doubts = _backtest(seen, factor, reach)
-    if seen.held.min() > 1:
-        doubts["closed"] = (
-            "Every word comes back, so few new ones are predicted. That is right for a closed "
-            "list of words, and wrong if the text is repeated or its rare words were removed."
+        return np.abs(gaps).max(axis=0), {"backtest": doubt}
+
+    def checked(self, factor: Floats) -> tuple[ArrayLike, ArrayLike, Doubts]:
+        """The types and their margin at each ``factor`` over 1, unless a check withdraws them."""
+        held = self.seen.held
+        if not self.by_documents and looks_cut(pd.DataFrame({"m": held, "Vm": self.seen.types})):
+            doubt = (
+                f"This list looks cut, or its text repeated: no count is below {held.min():,.0f}. "
+                "New words can only be predicted from the rarest ones, so there is no prediction."
+            )
+            return np.nan, np.nan, {"cut": doubt}
+        mean = self.types(factor)
+        widening, doubts = self.backtest(factor)
+        if held.min() > 1:
+            doubts["closed"] = (
+                "Every word comes back, so few new ones are predicted. That is right for a closed "
+                "list of words, and wrong if the text is repeated or its rare words were removed."
+            )
+        if self.by_documents:
+            return mean, self.margin(factor) + widening, doubts
+        doubts["lower_bound"] = (
+            f"Counts do not show which documents hold a word, so {mean.max():,.0f} distinct words "
+            "is a lower bound for a corpus that grows by documents, and has no margin. Pass the "
+            "documents if you have them."
         )
-    if unit != "tokens":
-        return mean, _margin(seen, factor, reach) + widening, doubts
-    doubts["lower_bound"] = (
-        f"Counts do not show which documents hold a word, so {mean.max():,.0f} distinct words is a "
-        "lower bound for a corpus that grows by documents, and has no margin. Pass the documents "
-        "if you have them."
-    )
-    return mean, np.nan, doubts
+        return mean, np.nan, doubts
 
 
 def _sizes(tokens: ArrayLike) -> Floats:
@@ -124,9 +156,11 @@ def _sizes(tokens: ArrayLike) -> Floats:
 def predict(counts: Countable, tokens: ArrayLike, rule: str = "auto") -> pd.DataFrame:
     """The number of distinct words in more text of the same kind.
 
-    Within the corpus this is the growth curve averaged over all orders. Beyond it the curve's slope
-    s, on logarithmic axes, goes on bending: each doubling multiplies s / (1 - s) by the same factor
-    as the last one did, but never by more than 1.
+    Within the corpus this is the growth curve averaged over all orders. Beyond it, the
+    vocabulary is taken to be two populations. Names, numbers and invented words never run out: 9%
+    of the new words of the last half are taken to go on arriving at their present rate. Ordinary
+    words do run out: the slope s of their curve, on logarithmic axes, goes on bending, so that each
+    doubling multiplies s / (1 - s) by the same factor as the last one did.
 
     The margin joins sampling error to the method's own, as measured by backtests. Both take the
     corpus to be a random part of the larger text. The opening of a book or of a sorted file is not.
@@ -188,7 +222,8 @@ def predict(counts: Countable, tokens: ArrayLike, rule: str = "auto") -> pd.Data
     margin = 1.96 * np.sqrt(clustering * (met * (1 - met)) @ seen.types)
     beyond = factor > 1
     if beyond.any():
-        mean[beyond], margin[beyond], more = _ahead(seen, unit, factor[beyond], reach)
+        forecast = _Forecast(seen, unit != "tokens", reach)
+        mean[beyond], margin[beyond], more = forecast.checked(factor[beyond])
         doubts |= more
         if clustering > _MOST_CLUSTERING:
             doubts["clustered"] = (

@@ -10,6 +10,7 @@ from tokenlaws import words
 from tokenlaws.doubts import Doubt, noted
 from tokenlaws.heaps._average import looks_cut
 from tokenlaws.heaps._predict import TESTED_TOKENS, predict
+from tokenlaws.heaps._predict import extended as extended
 from tokenlaws.sampling.spectra import Spectrum
 from tokenlaws.sampling.units import LEAST_DOCUMENTS, independent, part
 from tokenlaws.support.errors import as_list, check_number
