@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from test_heaps import source
 
 from tokenlaws import InputError, heaps, words
+from tokenlaws.heaps import trials
 
 pytestmark = pytest.mark.filterwarnings("ignore:Counts do not show")
 
@@ -41,6 +42,24 @@ def test_counts_give_a_lower_bound_with_no_margin(speeches):
     with pytest.warns(heaps.Doubt, match="lower bound"):
         ahead = heaps.predict(words.count(tenth), whole.sum())
     assert ahead.types[0] < len(whole) and np.isnan(ahead.types_margin[0])
+
+
+def test_the_margin_holds_at_thirty_times_where_words_are_invented():
+    """Ordinary words follow Zipf's law over a closed list, and one word in 100 is invented."""
+    draws = np.random.default_rng(0)
+    odds = 1 / np.arange(1, 50_001) ** 1.2
+    drawn = draws.choice(50_000, 600_000, p=odds / odds.sum())
+    invented = draws.random(len(drawn)) < 0.01
+    ids, vocabulary = pd.factorize(np.where(invented, -1 - np.arange(len(drawn)), drawn))
+    text = words.Encoded(ids.astype(np.int32), np.full(6000, 100), list(vocabulary))
+    sample, truth = opening(text, 200), len(vocabulary)
+    ahead = heaps.predict(sample, 600_000).iloc[0]
+    assert abs(ahead.types - truth) < ahead.types_margin < 0.3 * truth
+
+
+def test_the_bend_alone_continues_an_exact_power_law():
+    known = 7 * np.array([250, 500, 1000]) ** 0.6
+    assert trials.extended(known, 100, steady=0) == pytest.approx(7 * 100_000**0.6, rel=1e-4)
 
 
 def test_a_spectrum_gives_what_its_counts_give():
