@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -61,7 +60,8 @@ class Blocks:
 
     Attributes:
         whole: The tallies of every word.
-        parts: Gives for each block the words that it has, and their tallies in it.
+        parts: Gives for each block the words that it has, and their tallies in it, of which the
+            second row is not used.
         units: The number of documents in each block, or of words if there are only counts.
         lengths: The number of words in each block.
     """
@@ -75,12 +75,16 @@ class Blocks:
     def of_documents(cls, text: words.Encoded, blocks: Integers) -> "Blocks":
         """Put each document in the block whose number ``blocks`` gives."""
 
+        scratch = np.zeros((len(text.vocabulary), 4), np.int32)
+
         def parts() -> Iterator[tuple[Integers, Integers]]:
             for block in range(BLOCKS):
-                part = text.take(blocks == block)
-                ids, present = pd.factorize(part.ids)  # so that the work is only the block's size
-                renumbered = words.Encoded(ids.astype(np.int32), part.lengths, present)
-                yield present, spectra.tallies(renumbered)
+                present = spectra.add_up(
+                    text.ids, text.edges, np.flatnonzero(blocks == block), scratch
+                )
+                columns = scratch[present].T
+                scratch[present] = 0  # so that the work is only the block's size
+                yield present, columns
 
         lengths = np.bincount(blocks, text.lengths, BLOCKS).astype(np.int64)
         return cls(spectra.tallies(text), parts, np.bincount(blocks, minlength=BLOCKS), lengths)

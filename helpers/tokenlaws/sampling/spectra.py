@@ -6,6 +6,7 @@ gives the growth curve averaged over all orders of the units.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -27,21 +28,28 @@ def missed(marked: ArrayLike, drawn: ArrayLike, total: float) -> Floats:
 
 
 @kernel
-def _tally(ids: NDArray[np.int32], edges: Integers, docs: Integers, size: int) -> NDArray[np.int32]:
-    # A row for each word, laid out as `tallies` says. While counting, the second entry is a mark:
-    # twice the last document that held the word, plus 1 once that document has repeated it.
-    state = np.zeros((size, 4), np.int32)
+def add_up(
+    ids: NDArray[np.int32], edges: Integers, docs: Integers, state: NDArray[np.int32]
+) -> Integers:
+    """Tally ``docs`` in ``state``, a table of zeros with a row for each word. Give the rows used.
+
+    A row is laid out as :func:`tallies` says, but its second entry is a mark: twice the last
+    document that held the word, plus 1 once that document has repeated it.
+    """
+    present, used = np.empty(len(state) + 1, np.int64), 0
     for doc in docs:
         mark = 2 * (doc + 1)
         for word in ids[edges[doc] : edges[doc + 1]]:
             row = np.uint32(word)
+            present[used] = row
+            used += state[row, 1] == 0
             first = state[row, 1] >> 1 != doc + 1
             second = state[row, 1] == mark
             state[row, 0] += first
             state[row, 1] = mark + 1 - first
             state[row, 2] += np.int32(first) - np.int32(second)
             state[row, 3] += 1
-    return state
+    return present[:used]
 
 
 def tallies(text: words.Encoded, docs: Integers | None = None) -> Integers:
@@ -52,9 +60,10 @@ def tallies(text: words.Encoded, docs: Integers | None = None) -> Integers:
     """
     if docs is None:
         docs = np.arange(len(text.lengths))
-    columns = _tally(text.ids, text.edges, docs, len(text.vocabulary)).T
-    columns[1] = 1
-    return columns
+    state = np.zeros((len(text.vocabulary), 4), np.int32)
+    add_up(text.ids, text.edges, docs, state)
+    state[:, 1] = 1
+    return state.T
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +108,16 @@ class Spectrum:
 
     def growth(self, drawn: float) -> tuple[float, float, float]:
         """Heaps' exponent, the types and the singletons of the mean curve up to ``drawn`` units."""
-        grid = np.append(np.unique(np.geomspace(1, drawn, 40)[:-1].astype(int)), drawn)
-        # Each point weighs as much as the units around it, as if there were a point for each unit.
-        weights = np.diff(np.r_[0.5, (grid[1:] + grid[:-1]) / 2, drawn + 0.5])
+        grid, slope = _fitting(drawn)
         curve = self.met(grid) @ self.types
-        beta = np.polyfit(np.log(grid), np.log(curve), 1, w=np.sqrt(weights))[0]
-        return beta, curve[-1], drawn / self.units * self.alone(drawn) @ self.once
+        return slope @ np.log(curve), curve[-1], drawn / self.units * self.alone(drawn) @ self.once
+
+
+@lru_cache(maxsize=64)
+def _fitting(drawn: float) -> tuple[Floats, Floats]:
+    """Up to 40 sizes, and the weights that turn ln(types) at them into a least-squares slope."""
+    grid = np.append(np.unique(np.geomspace(1, drawn, 40)[:-1].astype(int)), drawn)
+    # Each point weighs as much as the units around it, as if there were a point for each unit.
+    weights = np.diff(np.r_[0.5, (grid[1:] + grid[:-1]) / 2, drawn + 0.5])
+    logs = np.log(grid) - np.average(np.log(grid), weights=weights)
+    return grid, weights * logs / (weights @ logs**2)
