@@ -46,7 +46,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from tokenlaws.support import seeds
 from tokenlaws.support.counts import tally
-from tokenlaws.support.errors import InputError, check_choice, check_documents, check_integer
+from tokenlaws.support.errors import (
+    InputError,
+    check_choice,
+    check_documents,
+    check_integer,
+    option,
+)
 from tokenlaws.words import _engine, _rules
 
 __all__ = ["RULES", "Encoded", "count", "encode", "lacks_spaces", "rule_for", "split"]
@@ -148,7 +154,7 @@ def _read(docs: Iterable[str], rule: str) -> tuple[_engine.Reader, Iterator[str]
     if rule not in ("characters", "unicode") and lacks_spaces(judged):
         warnings.warn(
             f"This text is written without spaces, so the rule {rule!r} does not find its words. "
-            "Use rule='unicode', or rule='characters'.",
+            f"Use {option('rule', 'unicode')}, or {option('rule', 'characters')}.",
             stacklevel=3,
         )
     return _engine.Reader(_rules.RULES[rule]), chain(head, rest), rule
