@@ -54,7 +54,7 @@ def test_the_margin_holds_at_thirty_times_where_words_are_invented():
     text = words.Encoded(ids.astype(np.int32), np.full(6000, 100), list(vocabulary))
     sample, truth = opening(text, 200), len(vocabulary)
     ahead = heaps.predict(sample, 600_000).iloc[0]
-    assert abs(ahead.types - truth) < ahead.types_margin < 0.3 * truth
+    assert abs(ahead.types - truth) < ahead.types_margin < 0.4 * truth
 
 
 def test_the_bend_alone_continues_an_exact_power_law():

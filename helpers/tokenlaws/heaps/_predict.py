@@ -90,14 +90,16 @@ class _Forecast:
         """Sampling error, joined to the method's own."""
         mean, types = self.types(factor), self.seen.types
         met = self.seen.met(_LAST_DOUBLINGS * self.seen.units)
-        # Each row of the spectrum is a Poisson count: move it by one standard deviation. The usual
-        # bend is left out here, because it steadies the answer but may not suit this corpus.
+        # The usual bend steadies the answer, but may not suit this corpus. So the margin is that of
+        # the corpus's own bend, plus the gap between the two answers.
         known, far = (met @ types)[:, None], factor[:, None]
-        moved = extended(known + met * np.sqrt(types), far, steady=self.steady)
-        shifts = np.log(moved / extended(known, far, steady=self.steady))
+        own = extended(known, far, steady=self.steady)
+        # Each row of the spectrum is a Poisson count: move it by one standard deviation.
+        shifts = np.log(extended(known + met * np.sqrt(types), far, steady=self.steady) / own)
         shifts -= np.log1p(np.sqrt(types) / types.sum())  # the types already seen are certain
         variance = mean**2 * (shifts**2).sum(axis=1) + np.maximum(mean - types.sum(), 0)
-        return np.hypot(self.reach * np.sqrt(variance), mean * METHOD_ERROR * np.log(factor) ** 1.5)
+        method = mean * METHOD_ERROR * np.log(factor) ** 1.5
+        return np.hypot(self.reach * np.sqrt(variance), method) + np.abs(own[:, 0] - mean)
 
     def backtest(self, factor: Floats) -> tuple[ArrayLike, Doubts]:
         """Try the method on an average half and tenth: what to add to the margin, and why.
