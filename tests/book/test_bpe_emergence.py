@@ -117,7 +117,9 @@ def test_a_scheme_loses_no_character_and_repeats_itself(speeches, scheme):
 
 def test_the_sentence_is_whole_at_every_depth_even_if_the_corpus_lacks_its_letters():
     results = experiments.Results()
-    experiment.keep_snapshots(results, bpe.train(["one of the one of these"], 12, "none"))
+    experiment.keep_snapshots(
+        results, bpe.train(["one of the one of these", "the one", "some", "most"], 12, "none")
+    )
     tokens = results["sentence"].groupby("depth").token
     assert set(tokens.sum()) == {experiment.SENTENCE}
     assert tokens.size()[0] == len(experiment.SENTENCE) > tokens.size()[12]

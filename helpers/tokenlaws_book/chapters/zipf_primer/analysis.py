@@ -39,4 +39,4 @@ def tally(run: Record) -> pd.DataFrame:
 def below_the_line(run: Record) -> pd.Series:
     """Whether each corpus's three commonest words lie below the line through its middle ranks."""
     top = run["ranks"].query("rank <= 3").merge(run["middle_ranks"], on="corpus")
-    return top["count"] < np.exp(top.intercept) * top["rank"] ** -top.exponent
+    return top["count"] < np.exp(top.intercept) / top["rank"] ** top.exponent
