@@ -12,8 +12,12 @@
 # # How many words will there be?
 #
 # You have read a tenth of a corpus, and must set aside room for its index. How many distinct words
-# will the whole of it hold? Heaps' law promises too many, because the growth curve keeps bending.
-# Let it go on bending and you usually come within several percent, if your tenth is a *random* one.
+# will the whole corpus hold?
+#
+# Heaps' law predicts too many, because the growth curve keeps bending. A better forecast treats the
+# vocabulary as two populations: ordinary words, which run out, and names, numbers and invented
+# words, which keep arriving. It usually comes within several percent, if your tenth is a *random*
+# one.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -28,26 +32,19 @@ if "google.colab" in sys.modules:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents to sample from each corpus; None takes all
-seed = ...
-others = ...  # more corpora to test on; of the reading options they share only unit
-spectra = ...  # files of frequency lists or spectra to test on
-factors = ...  # how many times larger than its sample a predicted text is; 10 is always run
-draws = ...  # random samples for each test
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+limit = 30000  # the most documents to sample; None takes all
+seed = 0
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+others = []  # more corpora to test on; of the reading options they share only unit
+spectra = []  # files of frequency lists or spectra to test on
+factors = [2, 10, 100]  # how many times larger than its sample a text is; 10 is always run
+draws = 3  # random samples for each test
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -58,8 +55,9 @@ chapter = lesson.begin("09_how_many_words", globals())
 # %% [markdown]
 # ## Ask the law
 #
-# We need a question whose answer we know. So we shuffle the paragraphs of the State of the Union
-# addresses, and hide nine tenths of them. This is a **backtest**.
+# We need a question whose answer we know. So we shuffle a corpus, and hide nine tenths of its
+# documents. This is a **backtest**. The default corpus, `sotu`, is paragraphs from the State of the
+# Union addresses.
 
 # %%
 import random
@@ -70,25 +68,25 @@ import numpy as np
 
 from tokenlaws import corpora, figures, heaps, words
 
-stored = corpora.load("sotu")
-docs = random.Random(0).sample(stored, len(stored))
+loaded = corpora.load(corpus, limit, seed, **reading)
+docs = random.Random(seed).sample(loaded, len(loaded))
 tenth = len(docs) // 10
 sample = docs[:tenth]
 
 # %% [markdown]
 # [Heaps' law](06_heaps_gpt_neo.ipynb) says that $N$ words of text (*tokens*) hold
-# $V = \alpha N^\beta$ distinct ones (*types*). We fit it to the sample, and carry it on.
+# $V = \alpha N^\beta$ distinct ones (*types*). We fit it to the sample, and extend it.
 
 # %%
-curve = heaps.growth(docs, rule="words")
+curve = heaps.growth(docs, min_words=0)
 seen, total, truth = curve.tokens[tenth - 1], curve.tokens.max(), curve.types.max()
 law = heaps.fit(curve[:tenth])
-print(f"The law fits the sample with r = {law.r:.4f}.")
+print(f"The law fits the sample with a correlation of {law.r:.4f}.")
 print(f"It predicts {law.alpha * total**law.beta:,.0f} words. There are {truth:,}.")
 
-# %% caption="The true vocabulary, and Heaps' law fitted to the shaded tenth and carried on (dashed)." alt="A dashed curve follows a solid one through the shaded sample, and then parts from it."
+# %% caption="The true vocabulary, and Heaps' law fitted to the shaded tenth and extended (dashed)." alt="A dashed curve follows a solid one through the shaded sample, and then parts from it."
 figures.style()
-ax = figures.growth({stored.name: curve}, {stored.name: law}, log=False)
+ax = figures.growth({loaded.name: curve}, {loaded.name: law}, log=False)
 ax.axvspan(0, seen, color="0.5", alpha=0.2)
 plt.show()
 
@@ -104,33 +102,57 @@ plt.show()
 # %%
 types = heaps.predict(sample, seen / np.array([16, 8, 4, 2, 1])).types.to_numpy()
 slopes = np.diff(np.log2(types))
-print(f"types {types.round()}, slopes {slopes.round(3)}, fitted β {law.beta:.3f}")
+print(f"slopes {slopes.round(3)}, fitted β {law.beta:.3f}")
 
 # %% [markdown]
 # In real text the slope falls, so the fitted $\beta$ is an average of slopes that the curve has
 # already left behind. The remedy is to let it go on falling. A slope $s$ must stay between 0 and 1,
 # so we follow its odds, $s/(1-s)$. Each further doubling multiplies them by the same factor as the
-# last one did.
+# last doubling did. We call this the **bending slope**.
+
 
 # %%
-before, last = (slopes / (1 - slopes))[-2:]
-doublings = 0.5 + np.linspace(0, np.log2(total / seen), 1000)  # from mid-doubling
-odds = last * min(last / before, 1) ** doublings
-print(f"By hand: {types[-1] * (total / seen) ** np.mean(odds / (1 + odds)):,.0f}")
+def bend(types, factor):
+    slopes = np.diff(np.log2(types))
+    before, last = (slopes / (1 - slopes))[-2:]
+    doublings = 0.5 + np.linspace(0, np.log2(factor), 1000)  # from the middle of the last
+    odds = last * min(last / before, 1) ** doublings
+    return types[-1] * factor ** np.mean(odds / (1 + odds))
+
+
+factor = total / seen
+print(f"The bending slope predicts {bend(types, factor):,.0f} words. There are {truth:,}.")
 
 # %% [markdown]
-# That is what `heaps.predict` does beyond the sample. It adds a 95% margin, for the luck of the
-# sample and for the method's own error. If it doubts its answer it warns, and we print those
-# warnings under the answer.
+# ## Add the words that never run out
+#
+# A slope that falls for ever means that new words all but stop. That suits ordinary words, since a
+# dictionary is finite. But there is no last name, last number or last typing mistake. Those words
+# arrive at a nearly steady rate, so they hardly show in a sample and matter more and more beyond it.
+#
+# So we split the vocabulary into **two populations**. We take 9% of the words that were new in the
+# last half of the sample to be of the steady kind, a share that we chose on other corpora. We extend
+# the steady words along a straight line, and bend the slope of the rest.
+
+# %%
+steady = 0.09 * 2 * (types[-1] - types[-2])  # steady words in a text as long as the sample
+ordinary = types - steady / np.array([16, 8, 4, 2, 1])
+print(f"Two populations predict {bend(ordinary, factor) + steady * factor:,.0f} words.")
+
+# %% [markdown]
+# That is what `heaps.predict` does beyond the sample, with a small correction for samples of few
+# documents. It adds a 95% confidence interval, for the luck of the sample and for the method's own
+# error. If it doubts its answer it warns, and we print those warnings under the answer.
 
 
 # %%
 def attempt(text):
     with warnings.catch_warnings(action="ignore", category=heaps.Doubt):
         ahead = heaps.predict(text, total)
-    guess = ahead.iloc[0]
-    if guess.notna().all():
-        print(f"Predicted {guess.types:,.0f} ± {guess.types_margin:,.0f}. There are {truth:,}.")
+    _, predicted, margin = ahead.iloc[0]
+    if np.isfinite(predicted):
+        interval = f" ± {margin:,.0f}" if np.isfinite(margin) else " or more"
+        print(f"Predicted {predicted:,.0f}{interval}. There are {truth:,}.")
     for doubt in ahead.attrs["doubts"].values():
         print("Warning:", doubt)
 
@@ -143,56 +165,66 @@ attempt(sample)
 # The method reads the future from the words that the sample has met only once or twice. Anything
 # that distorts those will distort the answer.
 #
-# **Copies.** Take half of the sample twice, and no word is rare any more. `heaps.predict` tries
+# **Duplicates.** Take half of the sample twice, and no word is rare any more. `heaps.predict` tries
 # itself on parts of what you give it, and if it fails there, it warns and widens its margin. A few
-# copies can slip through, so call `copies.drop` first, as in [chapter 8](08_your_own_corpus.ipynb).
+# duplicates can slip through, so call `copies.drop` first, as in
+# [chapter 8](08_your_own_corpus.ipynb).
 
 # %%
 attempt(sample[: tenth // 2] * 2)
 
 # %% [markdown]
-# **A few long documents.** Here are two long stretches of the stored text. Passages of them can
-# tell us about more of the same, but not about subjects that they never touch. With ten or more
-# documents the margin goes by the documents themselves, and for source code or mail it can still
-# be too narrow.
-
-# %%
-attempt([" ".join(stored[start : start + tenth // 2]) for start in (0, tenth)])
-
-# %% [markdown]
 # **A cut list.** A list of the commonest words has lost the rare ones, so it gets no number at all.
 
 # %%
-attempt(words.count(sample).head(300))
+counts = words.count(sample)
+attempt(counts[counts >= 3])
 
 # %% [markdown]
 # **A sample that is not random.** This is the dangerous one, because nothing in the sample shows
 # it, and there is no warning. The first tenth of a corpus stored by date lacks later subjects.
 
 # %%
-attempt(stored[:tenth])
+attempt(corpora.load(corpus, tenth, seed=None, **reading))  # None keeps the stored order
 
 # %% [markdown]
 # ## The recorded answer
 #
-# One corpus proves little. The recorded run backtests fifteen texts in five languages. It also
-# tries two rivals: keeping the curve's last slope for ever (the *singleton slope*), and the
-# Zipf-Mandelbrot model of the standard tool, [zipfR](../book/bibliography.md). The texts marked
-# *held out* had no part in choosing our method.
+# One corpus proves little. The recorded run backtests fourteen texts in five languages. It also
+# tries the Zipf-Mandelbrot model of the standard tool, [zipfR](../book/bibliography.md), which
+# assumes that the vocabulary is finite.
 
 # %% tags=["recorded"]
-# @title Backtests on fifteen texts
+# @title Backtests on fourteen texts
 chapter.show("every-text", "errors-said")
 
 # %% [markdown]
-# The [evidence page](../book/evidence/09_how_many_words.md) tests the margin up to a hundred times
-# the sample, and carries chapter 6's experiment to the size of the paper's.
+# ## Why a model's match with people does not last
+#
+# [Chapter 7](07_what_moves_heaps.ipynb) tuned a language model until it used as many distinct words
+# as people do, and then saw it pull ahead as it wrote more. The two populations explain why. A model
+# that samples its tokens sometimes joins them into a word that does not exist, and it can do so for
+# ever. In a short text, these invented words can hide a shortage of ordinary ones. In a long text
+# the ordinary words run out for both writers, and the larger steady population wins.
+
+# %% tags=["recorded"]
+# @title New words from people and from GPT-Neo
+chapter.show("new-words", "generated-said")
+
+# %% [markdown]
+# A small sample cannot show how large its steady population is, so `heaps.predict` uses one share
+# for every text. Compare a model with people at the size that you care about, and not by forecast.
+# The [evidence page](../book/evidence/09_how_many_words.md) has the errors and margins up to a
+# hundred times the sample.
 #
 # ## What to take away
 #
-# - A fitted Heaps law describes the text that it was fitted on, and overshoots beyond it.
-# - From a random tenth, a slope that goes on bending does far better. Quote its margin.
-# - A sample predicts only more text of its own kind. Shuffle, drop copies, and heed the warnings.
+# - A fitted Heaps law describes the text that it was fitted on, and predicts too many words beyond
+#   that text.
+# - Ordinary words run out, while names, numbers and invented words keep arriving. `heaps.predict`
+#   extends the two populations separately. Quote its margin.
+# - A sample predicts only more text of its own kind. Shuffle, drop duplicates, and heed the
+#   warnings.
 #
 # ## Exercises
 #
@@ -201,7 +233,7 @@ chapter.show("every-text", "errors-said")
 
 # %% tags=["solution"]
 # @title Solution 1
-attempt(words.count(sample))
+attempt(counts)
 # Down, as a rule. A word that one document repeats looks commoner than it is, so counts hide some
 # of the rare words. If a corpus grows by documents, pass the documents.
 
@@ -214,8 +246,8 @@ attempt(words.count(sample))
 # @title Solution 2
 m, v = heaps.spectrum(sample).query("count <= 40").to_numpy().T
 for t in (1.0, 2.0):
-    found = np.interp((1 + t) * seen, curve.tokens, curve.types)
-    print(f"{1 + t:.0f} times: {types[-1] - (-t) ** m @ v:,.0f} predicted, {found:,.0f} found")
+    actual = np.interp((1 + t) * seen, curve.tokens, curve.types)
+    print(f"{1 + t:.0f} times: {types[-1] - (-t) ** m @ v:,.0f} predicted, {actual:,.0f} found")
 # Past twice the sample, the powers of t magnify the noise without limit. Any method that reaches
 # further must assume something.
 
@@ -238,8 +270,8 @@ print(f"About {enough.min():.1f} times the text." if len(enough) else "Over 100 
 # papermill notebooks/09_how_many_words.ipynb out.ipynb -p profile paper
 # ```
 #
-# In a notebook, the last cell runs it on the addresses. Give it `profile="colab"` for four other
-# corpora, or `corpus="mine.csv"` for [your own](../book/running.md#in-a-batch).
+# In a notebook, the last cell runs it on this lesson's corpus. Give it `profile="colab"` for four
+# other corpora, or `corpus="mine.csv"` for [your own](../book/running.md#in-a-batch).
 
 # %% tags=["experiment"]
 results = chapter.run()

@@ -1,16 +1,16 @@
 # quick holds every default. The others list what they change.
 quick:
   corpus: sotu
-  limit: null
+  limit: 30000
   seed: 0
   others: []
   spectra: []
-  unit: line
   factors: [2, 10, 100]
   draws: 3
 ci: {limit: 1500, draws: 1, factors: [2, 10]}
 recorded:
   corpus: ohsumed
+  limit: null
   others:
     - 20newsgroups
     - ag_news
@@ -27,6 +27,6 @@ recorded:
     - $TOKENLAWS_DATA/books/zh_hongloumeng.txt
   spectra: [$TOKENLAWS_DATA/reference/Brown.spc.txt]
   unit: paragraph
-  factors: [2, 5, 10, 30, 100]
-colab: {corpus: imdb, others: [20newsgroups, ag_news, sms_spam]}
+  factors: [2, 10, 30, 100]
+colab: {corpus: imdb, limit: null, others: [20newsgroups, ag_news, sms_spam]}
 paper: {corpus: pubmed, limit: 500000}

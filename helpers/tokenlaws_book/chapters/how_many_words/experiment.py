@@ -1,7 +1,6 @@
-"""Chapter 9: backtests of four ways to predict a vocabulary from a random part of its text."""
+"""Backtests of four ways to predict a vocabulary from a random part of its text."""
 
 from dataclasses import dataclass
-from itertools import product
 from os.path import expandvars
 from pathlib import Path
 
@@ -9,16 +8,30 @@ import numpy as np
 import pandas as pd
 
 from tokenlaws import corpora, heaps, words
-from tokenlaws.heaps.trials import Sample
+from tokenlaws.heaps import trials
 from tokenlaws.support.errors import check_integer
+from tokenlaws.words.counting import Sample, counted
 from tokenlaws_book import experiments
-from tokenlaws_book.chapters.how_many_words import prediction
-from tokenlaws_book.experiments import Results
+from tokenlaws_book.chapters.how_many_words import zipf_mandelbrot
+
+OURS = "two populations"
+CHOOSING = {
+    "20newsgroups",
+    "Brown",
+    "de_buddenbrooks",
+    "en_moby_dick",
+    "human_vs_llm",
+    "ohsumed",
+    "pubmed_cohen2006",
+    "sms_spam",
+    "zh_hongloumeng",
+}
+"""The texts that had a part in choosing the method of ``heaps.predict``, or its constants."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(experiments.Settings):
-    """``others`` are more corpora, and ``spectra`` files of counts. ``unit`` holds for them all."""
+    """The notebook's cell of parameters says what each is."""
 
     others: list[str]
     spectra: list[str]
@@ -29,54 +42,60 @@ class Settings(experiments.Settings):
         check_integer("draws", self.draws, 1)
 
 
-def _texts(results: Results, settings: Settings) -> dict[str, words.Encoded]:
-    """Each corpus, cut by the word rule that suits its script."""
-    texts = {}
-    for place, source in enumerate([settings.corpus, *settings.others]):
-        reading = {"unit": settings.unit} if place else settings.reading
+def forecasts(sample: Sample, tokens: int) -> pd.DataFrame:
+    """Each ``method``'s prediction of the ``types`` in ``tokens`` words. Only ours has a margin."""
+    length, _ = trials.size(sample)
+    curve = heaps.predict(sample, length * np.linspace(0.005, 1, 200))
+    law = heaps.fit(curve)
+    last_doublings = curve.types.to_numpy()[[49, 99, 199]]  # a quarter, a half and the whole
+    rivals = {
+        "fitted Heaps law": law.alpha * tokens**law.beta,
+        "Zipf-Mandelbrot": zipf_mandelbrot.fit(counted(sample)).types(tokens),
+        "bending slope": trials.extended(last_doublings, tokens / length, steady=0),
+    }
+    table = pd.DataFrame(rivals.items(), columns=["method", "types"])
+    return pd.concat([table, heaps.predict(sample, tokens).assign(method=OURS)])
+
+
+def backtests(name: str, whole: Sample, settings: Settings) -> list[pd.DataFrame]:
+    """Every method on one text, both whole and cut to a tenth, for each draw."""
+    factors = sorted({10, *settings.factors})
+    tokens, _ = trials.size(whole)
+    half = "choosing" if name in CHOOSING else "held out"
+    return [
+        heaps.backtest(target, factors, seed, forecasts).assign(text=name, half=half)
+        for seed in range(settings.seed, settings.seed + settings.draws)
+        for target in (whole, trials.part(whole, tokens // 10, seed))
+    ]
+
+
+def run(settings: Settings) -> experiments.Results:
+    """Backtest every text, by words and by documents, and predict more of the first."""
+    results = experiments.Results()
+    cases: list[tuple[str, Sample]] = []
+    for source in [settings.corpus, *settings.others]:
+        reading = {"unit": settings.unit} if cases else settings.reading
         docs = corpora.load(expandvars(source), settings.limit, settings.seed, **reading)
         name = results.uses(docs).name.removesuffix(".txt")
-        texts[name] = words.encode(docs, words.rule_for(docs), min_words=1)
-    return texts
-
-
-def _paths(text: words.Encoded, seed: int) -> pd.DataFrame:
-    """Each method's curve from a random tenth of the words, beside the ``truth``."""
-    tokens = len(text.ids)
-    sample = prediction.part(text.counts(), tokens // 10, seed)
-    length = prediction.size(sample)[0]
-    paths = prediction.forecast(sample, np.geomspace(length / 4, tokens, 40).astype(int))
-    truth = heaps.expected_types(text.counts(), paths.tokens)
-    return paths.assign(factor=paths.tokens / length, truth=truth)
-
-
-def _backtests(cases: list[tuple[str, Sample]], settings: Settings) -> pd.DataFrame:
-    """Every method on every case, both whole and cut to a tenth."""
-    tests, factors = [], sorted({10, *settings.factors})
-    for (name, whole), draw in product(cases, range(settings.seed, settings.seed + settings.draws)):
-        tenth = prediction.part(whole, prediction.size(whole)[0] // 10, draw)
-        half = "choosing" if name in prediction.CHOOSING else "held out"
-        for target in (whole, tenth):
-            rows = prediction.backtest(target, factors, draw, prediction.METHODS)
-            tests += rows.assign(text=name, half=half).to_dict("records")
-    return pd.DataFrame(tests)
-
-
-def run(settings: Settings) -> Results:
-    """Predict the first corpus from a tenth of it, backtest every text, and look ahead."""
-    results = Results()
-    texts = _texts(results, settings)
-    first, results.about["first"] = next(iter(texts.values())), next(iter(results.sources))
-    tokens, types = prediction.size(first)
+        text = words.encode(docs)
+        cases += [(name, text), (name, text.counts())]
+    for path in settings.spectra:
+        cases.append((Path(path).name.split(".")[0], corpora.counts(expandvars(path))))
+    first_name, first = cases[0]
+    tokens, types = trials.size(first)
     check_integer("the number of words in the corpus", tokens, 10_000)
-    cases: list[tuple[str, Sample]]
-    cases = [(name, version) for name, text in texts.items() for version in (text.counts(), text)]
-    cases += [(Path(p).name.split(".")[0], corpora.counts(expandvars(p))) for p in settings.spectra]
-    results["paths"] = _paths(first, settings.seed)
-    results["backtests"] = tests = _backtests(cases, settings)
+
+    tables = [table for case in cases for table in backtests(*case, settings) if len(table)]
+    results["backtests"] = tests = pd.concat(tables)
     results["ahead"] = heaps.predict(first, tokens * np.array([1, 2, 10, 100]))
-    own = tests[(tests.factor == 10) & (tests.method == prediction.DEFAULT)]
-    own = own[own.unit == "tokens"]
-    results.numbers |= {"tokens": tokens, "types": types}
-    results.numbers |= {"error": own.error.abs().mean(), "inside": own.inside.mean()}
+    headline = {"text": first_name, "method": OURS, "unit": "documents", "factor": 10}
+    own = tests.merge(pd.DataFrame([headline]))
+    results.numbers = {
+        "tokens": tokens,
+        "types": types,
+        "sampled_by": "documents",
+        "factor": 10,
+        "error": own.error.abs().mean(),
+        "inside": own.inside.mean(),
+    }
     return results
