@@ -78,9 +78,9 @@ sample = docs[:tenth]
 # $V = \alpha N^\beta$ distinct ones (*types*). We fit it to the sample, and extend it.
 
 # %%
-curve = heaps.growth(docs, min_words=0)
-seen, total, truth = curve.tokens[tenth - 1], curve.tokens.max(), curve.types.max()
-law = heaps.fit(curve[:tenth])
+start, curve = heaps.growth(sample), heaps.growth(docs)
+seen, total, truth = start.tokens.max(), curve.tokens.max(), curve.types.max()
+law = heaps.fit(start)
 print(f"The law fits the sample with a correlation of {law.r:.4f}.")
 print(f"It predicts {law.alpha * total**law.beta:,.0f} words. There are {truth:,}.")
 
@@ -128,11 +128,12 @@ print(f"The bending slope predicts {bend(types, factor):,.0f} words. There are {
 #
 # A slope that falls for ever means that new words all but stop. That suits ordinary words, since a
 # dictionary is finite. But there is no last name, last number or last typing mistake. Those words
-# arrive at a nearly steady rate, so they hardly show in a sample and matter more and more beyond it.
+# arrive at a nearly steady rate, so they hardly show in a sample and matter more and more beyond
+# it.
 #
 # So we split the vocabulary into **two populations**. We take 9% of the words that were new in the
-# last half of the sample to be of the steady kind, a share that we chose on other corpora. We extend
-# the steady words along a straight line, and bend the slope of the rest.
+# last half of the sample to be of the steady kind, a share that we chose on other corpora. We
+# extend the steady words along a straight line, and bend the slope of the rest.
 
 # %%
 steady = 0.09 * 2 * (types[-1] - types[-2])  # steady words in a text as long as the sample
@@ -202,18 +203,18 @@ chapter.show("every-text", "errors-said")
 # ## Why a model's match with people does not last
 #
 # [Chapter 7](07_what_moves_heaps.ipynb) tuned a language model until it used as many distinct words
-# as people do, and then saw it pull ahead as it wrote more. The two populations explain why. A model
-# that samples its tokens sometimes joins them into a word that does not exist, and it can do so for
-# ever. In a short text, these invented words can hide a shortage of ordinary ones. In a long text
-# the ordinary words run out for both writers, and the larger steady population wins.
+# as people do, and then saw it pull ahead as it wrote more. The two populations explain why. A
+# model that samples its tokens sometimes joins them into a word that does not exist, and it can do
+# so for ever. In a short text, these invented words can hide a shortage of ordinary ones. In a long
+# text the ordinary words run out for both writers, and the larger steady population wins.
 
 # %% tags=["recorded"]
 # @title New words from people and from GPT-Neo
 chapter.show("new-words", "generated-said")
 
 # %% [markdown]
-# A small sample cannot show how large its steady population is, so `heaps.predict` uses one share
-# for every text. Compare a model with people at the size that you care about, and not by forecast.
+# `heaps.predict` uses one share of steady words for every text, so it foresees only a part of the
+# gap. If you can, compare a model with people at the size that you care about.
 # The [evidence page](../book/evidence/09_how_many_words.md) has the errors and margins up to a
 # hundred times the sample.
 #

@@ -25,12 +25,18 @@ def errors(run: Record) -> pd.DataFrame:
 
 
 def long_curves() -> pd.DataFrame:
-    """Mean vocabularies at each doubling, for people and for each long run of GPT-Neo 125M."""
+    """Mean vocabularies at each doubling, for people and for two long runs of GPT-Neo 125M."""
     rows = records.load("07_what_moves_heaps")["estimates"].query("rule == 'delete_punctuation'")
     curves = rows[rows.text == "model"].pivot(index="tokens", columns="arm", values="types")
     curves = curves.rename(columns={"other abstracts": "human"})
     doublings = [2000 * 2**step for step in range(10)]
-    return curves.loc[doublings, ["human", "temperature 0.8", "top-k 50", "nucleus 0.95"]]
+    return curves.loc[doublings, ["human", "temperature 0.8", "top-k 50"]]
+
+
+def invented() -> pd.DataFrame:
+    """Singletons that no word list knows, by size, for people and for the model."""
+    kinds = records.load("07_what_moves_heaps")["kinds"].query("arm == 'temperature 0.8'")
+    return kinds.pivot(index="tokens", columns="text", values="non_words")
 
 
 def long_backtests() -> pd.DataFrame:
