@@ -26,7 +26,7 @@ class ZipfMandelbrot:
         power = 1 - self.alpha
         return power / (self.most**power - self.least**power)
 
-    def spectrum(self, counts: Floats | int, tokens: float) -> Floats:
+    def spectrum(self, counts: np.ndarray | int, tokens: float) -> Floats:
         """The expected number of types with each of ``counts``."""
         shape = counts - self.alpha
         low, high = (special.gammaincc(shape, tokens * p) for p in (self.least, self.most))
