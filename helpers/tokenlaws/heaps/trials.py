@@ -16,7 +16,6 @@ from tokenlaws.sampling.units import LEAST_DOCUMENTS, independent, part
 from tokenlaws.support.errors import as_list, check_number
 from tokenlaws.words.counting import Countable, Sample, as_sample, counted, rule_of
 
-counts_of = counted
 DEFAULT = "bending slope"
 """The name of the method in :func:`predict`."""
 COLUMNS = ["unit", "factor", "sample", "tokens", "types", "method", "predicted", "predicted_margin"]
