@@ -24,7 +24,7 @@ import sys
 
 if "google.colab" in sys.modules:
     url = os.environ.get("TOKENLAWS_REPOSITORY", "https://github.com/token-laws/token-laws")
-    command = [sys.executable, "-m", "pip", "install", "-q", f"git+{url}"]
+    command = [sys.executable, "-m", "pip", "install", "-q", f"tokenlaws[lessons] @ git+{url}"]
     if (pip := subprocess.run(command, capture_output=True, text=True)).returncode:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 

@@ -26,4 +26,6 @@ COLAB, TESTED = (
     versions((ROOT / name).read_text(encoding="utf-8").splitlines())
     for name in ("tests/colab/versions.txt", "constraints.txt")
 )
-LOWEST = versions(PROJECT["dependencies"], ">=")
+EXTRAS = PROJECT["optional-dependencies"]
+# What the Colab cell installs.
+LOWEST = versions(PROJECT["dependencies"] + EXTRAS["models"] + EXTRAS["lessons"], ">=")

@@ -2,7 +2,7 @@ import pins
 
 
 def test_the_extras_lower_bounds_are_versions_that_the_tests_run():
-    extras = [line for lines in pins.PROJECT["optional-dependencies"].values() for line in lines]
+    extras = pins.EXTRAS["book"] + pins.EXTRAS["dask"]
     for name, lowest in pins.versions(extras, ">=").items():
         assert lowest in (pins.COLAB.get(name), pins.TESTED.get(name)), name
 

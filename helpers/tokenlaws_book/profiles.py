@@ -25,14 +25,17 @@ _Loader.add_implicit_resolver(
 
 def parse(text: str) -> Any:
     """A parameter's value, or a file of them, from YAML."""
-    return yaml.load(text, _Loader)
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.YAMLError as error:
+        raise InputError(f"{text[:60]!r} is not valid YAML: {error}") from None
 
 
 def read(path: Path) -> dict[str, Any]:
     """A chapter's profiles by name, or the values in a reader's own profile."""
     try:
         found = parse(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError, yaml.YAMLError) as error:
+    except (OSError, ValueError) as error:
         raise InputError(f"The profile {path} cannot be read: {error}") from None
     if not isinstance(found, dict):
         raise InputError(f"The profile {path} must hold lines of the form 'name: value'.")
@@ -88,10 +91,7 @@ def injected(namespace: dict[str, Any]) -> list[str]:
 def shaped(name: str, value: Any, default: Any) -> Any:
     """``papermill -p`` passes only scalars, so read "[1, 2]" or 1 where a list is wanted."""
     if isinstance(value, str) and isinstance(default, list | dict) and value[:1] in "[{":
-        try:
-            value = parse(value)
-        except yaml.YAMLError:
-            raise InputError(f"{name} is not a valid list or mapping: {value!r}.") from None
+        value = parse(value)
     if isinstance(default, list) and not isinstance(value, list):
         return list(value) if isinstance(value, tuple) else [] if value is None else [value]
     if isinstance(default, bool | dict) and not isinstance(value, type(default)):

@@ -19,6 +19,7 @@ import nbformat
 import papermill
 import pins
 import pytest
+import servers
 
 from tokenlaws import corpora
 from tokenlaws_book import paths, records
@@ -161,3 +162,24 @@ def test_the_colab_profile_runs_to_its_end(script, machine, versions, server, mo
     # datasets 4.0 looks for a loading script, in order to refuse it.
     asked = [path for path in server.requests if not path.startswith("/datasets/")]
     assert [path for path in asked if "kernels" in path or path.endswith(".py")] == []
+
+
+def test_the_plain_install_runs_the_commands_without_torch(tmp_path, speeches, monkeypatch):
+    for name in ("PYTHONPATH", "PIP_CONSTRAINT"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(tmp_path)
+    run(sys.executable, "-m", "venv", "venv")
+    pinned = ["-c", pins.ROOT / "constraints.txt"]
+    run("venv/bin/pip", "install", "--no-compile", *pinned, pins.ROOT)
+    assert not {"torch", "transformers", "ipython"} & installed("venv/bin/python").keys()
+    Path("mine.txt").write_text("\n".join(speeches), encoding="utf-8")
+    command = ["venv/bin/tokenlaws", "emulate", "mine.txt", "--limit", "30", "-o", "out"]
+    run(command[0], "report", "mine.txt", "-o", "report.html")
+    run(command[0], "tokenizer", "mine.txt", "--size", "500", "-o", "tokeniser")
+    with servers.serve() as server:
+        run(*command, "--model", "any", "--server", server.url, "--temperature", "0.9")
+    command[-1] = "local"
+    local = subprocess.run([*command, "--model", "any"], capture_output=True, text=True)
+    assert local.stderr.splitlines()[-1].endswith('Run: pip install "tokenlaws[models]"')
+    build = subprocess.run([command[0], "build"], capture_output=True, text=True)
+    assert build.stderr.count("\n") == 1 and "tokenlaws[book]" in build.stderr

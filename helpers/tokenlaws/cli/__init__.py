@@ -5,9 +5,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-import yaml
-
 from tokenlaws.cli import _emulate, _report, _tokenizer
+from tokenlaws.support import extras
 from tokenlaws.support.errors import InputError
 from tokenlaws_book.build import commands as book_commands
 
@@ -26,8 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add(commands)
     options = parser.parse_args(arguments)
     try:
-        options.run(options)
-    except (InputError, OSError, MemoryError, FloatingPointError, yaml.YAMLError) as error:
+        with extras.explained():
+            options.run(options)
+    except (InputError, ImportError, OSError, MemoryError, FloatingPointError) as error:
         print(f"tokenlaws: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -4,10 +4,11 @@ import argparse
 import importlib
 import shutil
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from tokenlaws.support.errors import InputError
-from tokenlaws_book import paths, profiles
+from tokenlaws_book import paths
 
 
 def add(commands: Any) -> None:
@@ -33,11 +34,9 @@ def add(commands: Any) -> None:
     sync.set_defaults(run=_sync)
 
 
-def _builder(name: str) -> Any:
-    try:
-        return importlib.import_module(f"tokenlaws_book.build.{name}")
-    except ImportError as error:
-        raise InputError(f"{error}. Install tokenlaws with its 'book' extra.") from None
+def _builder(name: str) -> ModuleType:
+    """A module of the build, imported late because the plain install lacks what it needs."""
+    return importlib.import_module(f"tokenlaws_book.build.{name}")
 
 
 def _root() -> Path:
@@ -69,6 +68,8 @@ def _copy(options: argparse.Namespace) -> None:
 
 
 def _record(options: argparse.Namespace) -> None:
+    from tokenlaws_book import profiles  # the other commands should not wait for it
+
     parameters = {name: profiles.parse(value) for name, value in options.p}
     for script in paths.chapters(_root(), options.chapter):
         print(f"{script.stem}: recording", flush=True)
