@@ -203,10 +203,11 @@ chapter.show("every-text", "errors-said")
 # ## Why a model's match with people does not last
 #
 # [Chapter 7](07_what_moves_heaps.ipynb) tuned a language model until it used as many distinct words
-# as people do, and then saw it pull ahead as it wrote more. The two populations explain why. A
-# model that samples its tokens sometimes joins them into a word that does not exist, and it can do
-# so for ever. In a short text, these invented words can hide a shortage of ordinary ones. In a long
-# text the ordinary words run out for both writers, and the larger steady population wins.
+# as people do, and then saw it pull ahead as it wrote more. The two populations suggest why. A
+# model that samples its tokens sometimes joins them into a word that does not exist, or into a
+# scrap of markup, and it can do so for ever. In a short text, ordinary words make up most of the
+# vocabulary, and they decide the match. In a long text, new ordinary words grow scarce for both
+# writers, and the writer with the larger steady population pulls ahead.
 
 # %% tags=["recorded"]
 # @title New words from people and from GPT-Neo
