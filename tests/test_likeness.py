@@ -1,9 +1,12 @@
 """The comparison with a human reference, on text whose truth is known."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.spatial.distance import jensenshannon
 from servers import WORDS, people, write
 
 from tokenlaws import InputError, diversity, heaps, likeness, overlap
@@ -122,6 +125,72 @@ def test_a_planted_phrase_is_found_once_and_a_loop_is_not():
     docs[-1] = "round and " * 31
     human = [" ".join(doc.split()[-60:]) for doc in human]
     found = likeness.overused(docs, human).set_index("phrase")
-    assert found.ratio.to_dict() == pytest.approx({"moreover": 1 / 60, "a rich tapestry": 50})
-    p = stats.fisher_exact([[0, 100], [30, 70]]).pvalue
-    assert found.q["moreover"] == pytest.approx(p * found.attrs["tested"])
+    assert found.ratio.to_dict() == pytest.approx({"moreover": 1 / 60, "a rich tapestry": 50}, 0.02)
+    p = stats.binomtest(0, 30).pvalue
+    assert found.q["moreover"] == pytest.approx(p * found.attrs["tested"], 0.1)
+
+
+def test_the_distance_is_scipys_divergence_less_what_chance_gives():
+    docs, human = people(40, 0.6, seed=1), people(40)
+    counts = pd.DataFrame([Counter(" ".join(side).split()) for side in (docs, human)]).fillna(0)
+    commonest = counts.loc[:, counts.sum() > counts.sum().nlargest(501).min()]
+    table = commonest.assign(others=counts.sum(axis=1) - commonest.sum(axis=1)).to_numpy()
+    row = likeness.distance({"m": docs}, human).iloc[0]
+    assert row.distance + row.chance == pytest.approx(jensenshannon(*table, base=2) ** 2)
+
+
+def test_the_distance_starts_at_zero_rises_with_the_mixture_and_ignores_the_amount():
+    human, other, model = people(600), people(600, seed=1), people(600, 0.7, seed=2)
+    mixed = {n: model[:n] + other[n:] for n in (0, 150, 300, 600)}
+    table = likeness.distance(mixed, human)
+    assert (table.distance > table.distance_margin).tolist() == [False, True, True, True]
+    assert table.distance.is_monotonic_increasing
+    few = likeness.distance({"m": model[:150]}, human[:150]).distance.item()
+    assert few == pytest.approx(table.distance.iloc[-1], 0.15)
+
+
+def test_tells_are_literal_and_the_ban_list_avoids_parts_of_human_words():
+    endings = ["hum", "so—so", "It's a testament, in short, to us"]
+    docs = [f"{doc} {endings[n % 3]}" for n, doc in enumerate(people(150, seed=1))]
+    found = likeness.tells({"m": docs}, [f"{doc} human" for doc in people(150)])["m"]
+    over = found.phrases[found.phrases.ratio > 1]
+    assert set(over.phrase) == set(endings)
+    assert all(row.phrase in row.context for row in over.itertuples())
+    assert np.mean([any(string in doc for string in found.ban) for doc in docs]) == 2 / 3
+    assert (found.marked, found.human_marked) == (2 / 3, 0)
+
+
+def test_a_ban_list_is_scored_on_documents_that_did_not_choose_it():
+    # 14 documents are just enough to ban a string, so four fifths of them never are.
+    docs = [f"{doc} tell" if n < 14 else doc for n, doc in enumerate(people(100, seed=1))]
+    docs = [f"sure {doc}" if n >= 50 else doc for n, doc in enumerate(docs)]
+    found = likeness.tells({"m": docs}, people(100))["m"]
+    assert found.ban == ["sure", "tell"] and found.marked == 0.5
+
+
+def test_longer_documents_alone_have_no_tells(speeches):
+    dealt = np.random.default_rng(0).permutation(speeches).tolist()
+    longer = ["\n".join(dealt[start : start + 3]) for start in range(0, 450, 3)]
+    found = likeness.tells({"m": longer}, dealt[450:600])["m"]
+    assert found.phrases.empty and not found.ban
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind"),
+    [
+        ("I'm sorry, but I can't help with that.", "refused"),
+        ("I can't do this any more.", None),
+        ("The tide came in again. " * 8, "loops"),
+        ("Here's a 1670 word story based on the prompt:\n\nIt rained.", "preamble"),
+        ("Certainly! It rained.", "preamble"),
+        ("Here is where we met. Of course it rained.", None),
+        ("<think>Be brief.</think> It rained.", "reasoning"),
+        ("Write a short tale of the sea in plain words. It rained.", "echo"),
+        ("### Instruction: go on", "echo"),
+        ("", None),
+    ],
+)
+def test_each_check_finds_its_own_kind_of_reply(reply, kind):
+    told = ["Write a short tale of the sea in plain words, from this:"]
+    row = likeness.check_replies([reply], instructions=told).drop(columns="words").iloc[0]
+    assert row[row].index.tolist() == ([kind] if kind else [])

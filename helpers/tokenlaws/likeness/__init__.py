@@ -8,6 +8,7 @@ comparison fair:
   echoes it. The reference may go on with more documents, which narrow the margins.
 - **Lengths are equal.** The documents of both sides are ranked by length, and each is cut to the
   length of its rank on the other side. Both keep their openings, as a reply cut at a budget does.
+  Only the search for tells reads whole documents, and its test allows for their lengths.
 - **A text's duplicates count.** Giving one reply to many prompts is part of how a model writes, so
   no document of a text is left out.
 - **Each text is matched by itself,** so one with short replies shrinks no other. Each then has its
@@ -19,7 +20,21 @@ under ten documents is cut into passages of 100 words, and the result speaks onl
 
 from tokenlaws.likeness._closest import Closest, closest
 from tokenlaws.likeness._closest import locate as locate
+from tokenlaws.likeness._distance import distance
 from tokenlaws.likeness._measures import MEASURES, measures
-from tokenlaws.likeness._overused import overused
+from tokenlaws.likeness._replies import check_replies
+from tokenlaws.likeness._replies import refuses as refuses
+from tokenlaws.likeness._replies import shared_openings as shared_openings
+from tokenlaws.likeness._tells import Tells, overused, tells
 
-__all__ = ["MEASURES", "Closest", "closest", "measures", "overused"]
+__all__ = [
+    "MEASURES",
+    "Closest",
+    "Tells",
+    "check_replies",
+    "closest",
+    "distance",
+    "measures",
+    "overused",
+    "tells",
+]

@@ -11,7 +11,6 @@ from tokenlaws.likeness import _sides
 from tokenlaws.likeness._statistics import Measured, pair
 from tokenlaws.sampling import margins, spectra
 from tokenlaws.support.counts import Floats
-from tokenlaws.support.errors import InputError
 from tokenlaws.words import runs
 
 MEASURES = {
@@ -113,8 +112,6 @@ def measures(
         mattr      0.3    0.8   True
         copying    0.0    0.0  False
     """
-    if not isinstance(texts, Mapping) or not texts:
-        raise InputError('Expected documents by name, such as {"model": docs}.')
     sides, human, doubts = _sides.read(texts, reference, prompts, rule, seed)
     long_runs = runs.of(human.text, copies.RUN)
     holders = pd.Series(spectra.tallies(long_runs)[0], long_runs.vocabulary)

@@ -64,6 +64,12 @@ def matched(*sides: Side) -> list[Side]:
     return [side.take(runs.EVERY, lengths) for side, lengths in zip(sides, kept, strict=True)]
 
 
+def joined(text: Side, human: Side) -> words.Encoded:
+    """Both sides as one corpus, with the text's documents first."""
+    ids = np.append(text.text.ids, human.text.ids)
+    return replace(text.text, ids=ids, lengths=np.append(text.text.lengths, human.text.lengths))
+
+
 @kernel
 def _without_echo(doc: NDArray[np.int32], prompt: NDArray[np.int32]) -> NDArray[np.int32]:
     """A document, less its prompt if it has that.
@@ -108,8 +114,11 @@ def read(
     prompts: Iterable[str] | None,
     rule: str,
     seed: int,
+    encode: runs.Encoder = runs.IN_PLACE,
 ) -> tuple[dict[Name, Side], Side, Doubts]:
     """Every text by its name, the reference, and the doubts about them."""
+    if not isinstance(texts, Mapping) or not texts:
+        raise InputError('Expected documents by name, such as {"model": docs}.')
     given = {name: listed(docs) for name, docs in texts.items()}
     originals = listed(reference)
     openings = [] if prompts is None else listed(prompts)
@@ -134,7 +143,8 @@ def read(
                 "script, so their words cannot be compared. Use a reference in the same language."
             )
 
-    source, cues, *written = runs.encode_together([originals, openings, *given.values()], rule)
+    groups = [originals, openings, *given.values()]
+    source, cues, *written = runs.encode_together(groups, rule, encode)
     if openings:
         lost = np.resize(cues.lengths, len(originals))  # the further documents lose as much
         source = source.take(runs.EVERY, skip=np.minimum(lost, source.lengths))

@@ -54,6 +54,7 @@ from tokenlaws.support.errors import (
     option,
 )
 from tokenlaws.words import _engine, _rules
+from tokenlaws.words._rules import UNSPACED as UNSPACED
 
 __all__ = ["RULES", "Encoded", "count", "encode", "lacks_spaces", "rule_for", "split"]
 

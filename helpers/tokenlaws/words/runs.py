@@ -5,8 +5,9 @@ words also counts runs. A run is known by a 64-bit key. Among ten million differ
 a key about once in 400,000 texts.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
@@ -17,12 +18,18 @@ from tokenlaws.words.counting import listed
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 EVERY = slice(None)
+Encoder = Callable[[list[str], str], words.Encoded]
+IN_PLACE: Encoder = partial(words.encode, min_words=0)
 
 
-def encode_together(groups: Iterable[Iterable[str]], rule: str) -> list[words.Encoded]:
+def encode_together(
+    groups: Iterable[Iterable[str]],
+    rule: str,
+    encode: Encoder = IN_PLACE,
+) -> list[words.Encoded]:
     """Groups of documents with one vocabulary, so that their runs compare. None is dropped."""
     lists = [listed(group) for group in groups]
-    whole = words.encode(list(chain(*lists)), rule, min_words=0)
+    whole = encode(list(chain(*lists)), rule)
     edges = accumulate(map(len, lists), initial=0)
     return [whole.take(slice(start, end)) for start, end in pairwise(edges)]
 

@@ -1,0 +1,110 @@
+"""What can go wrong with a model's reply, wherever it came from."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from tokenlaws import cleaning, words
+from tokenlaws.words import runs
+from tokenlaws.words.counting import listed
+
+LOOP = 0.5
+"""A reply loops if more than this share of its runs of four words repeat an earlier run."""
+_ECHOED, _OPENING = 8, 60  # a run of this many words, within so many at the reply's start
+_SHORTEST_PROMPT = 20  # characters
+refuses = re.compile(
+    r"(?i)\W*(?:(?:i(?:['’]m| am) (?:\w+ )?sorry|sorry|i apologi[sz]e|unfortunately"
+    r"|as an ai[\w ]{0,30})[^.!?\n]{0,60}?[,.]? (?:but )?)?"
+    r"i(?: can['’]t| cannot| won['’]t| will not|(?:['’]m| am) (?:unable|not able) to) "
+    r"(?:assist|comply|continue|complete|create|fulfil+|generate|produce|provide|reproduce|write"
+    r"|help (?:you )?with)\b"
+).match
+_PREAMBLE = re.compile(
+    r"(?i)[\s*#]*(?:(?:sure(?: thing)?|certainly|of course|absolutely|okay|great question)"
+    r"(?:!|[,.] (?:here|i['’]d be|i can help))|i(?:['’]d| would) be (?:happy|glad) to "
+    r"|here(?:['’]s| is| are) (?:[^\n]{0,300}:\**\s*\n|an? [^\n]{0,30}\bwords? ))"
+).match
+_TEMPLATE = re.compile(
+    r"(?i)[\s*#]*(?:(?:instruction|prompt|user|human|system)\**:|\[INST\]|<\|(?:im_start|user)\|>)"
+).match
+
+
+def shared_openings(docs: Sequence[str], reference: Sequence[str]) -> list[str]:
+    """Each document's prompt, if most continue the opening of a different reference document.
+
+    A document that shares over half of its original is a copy of it, and its prompt is empty.
+    """
+    originals = {doc[:_SHORTEST_PROMPT]: doc for doc in reference}
+    prompts = []
+    for doc in docs:
+        original = originals.get(doc[:_SHORTEST_PROMPT], "")
+        shared = os.path.commonprefix([doc, original])
+        is_copy = len(shared) > len(original) / 2
+        prompts.append("" if is_copy else shared.rpartition(" ")[0] or shared)
+    different = {doc[:_SHORTEST_PROMPT] for doc, cue in zip(docs, prompts, strict=True) if cue}
+    return prompts if 2 * len(different) > min(len(docs), len(reference)) else [""] * len(docs)
+
+
+def _runs(text: words.Encoded, length: int) -> list[np.ndarray]:
+    """The keys of each document's runs of words."""
+    made = runs.of(text, length)
+    return np.split(made.vocabulary[made.ids], made.edges[1:-1])
+
+
+def check_replies(
+    docs: Iterable[str],
+    reference: Iterable[str] = (),
+    instructions: Iterable[str] = (),
+    rule: str = "auto",
+) -> pd.DataFrame:
+    """Find the replies that hold something other than the text that was asked for.
+
+    Refusals and preambles are known by their usual English wording, so others are missed.
+
+    Args:
+        docs: The replies, as the model wrote them.
+        reference: Human documents whose openings the model may have been given.
+        instructions: What the model was told, in any order.
+        rule: The word rule.
+
+    Returns:
+        One row for each reply, with its number of ``words`` and six columns of True or False. It
+        was ``refused``; it ``loops``, which means that over half of its runs of four words repeat
+        an earlier run; it opens with a ``preamble`` such as "Here is a story:"; it has a block of
+        ``reasoning``; it starts with an ``echo`` of a chat template or of eight words of an
+        instruction; or it has a ``shared_opening`` with its own document of the reference, as most
+        of the replies do.
+
+    Example:
+        >>> from tokenlaws import likeness
+        >>> replies = ["Sure! The ferry left.", "It rained. " * 9, "I cannot write that."]
+        >>> print(likeness.check_replies(replies)[["preamble", "loops", "refused"]])
+           preamble  loops  refused
+        0      True  False    False
+        1     False   True    False
+        2     False  False     True
+    """
+    given = listed(docs)
+    replies = [cleaning.split_reasoning(doc)[0] for doc in given]
+    # The last group ensures that there is a word to encode, even if every reply is empty.
+    text, told, _ = runs.encode_together([replies, instructions, ["a"]], rule)
+    length = np.clip(told.lengths.max(initial=0), 3, _ECHOED)
+    known = set(runs.of(told, length).vocabulary)
+    openings = _runs(text.take(runs.EVERY, np.minimum(text.lengths, _OPENING)), length)
+    table = pd.DataFrame(
+        {
+            "refused": map(refuses, replies),
+            "loops": [len(np.unique(keys)) < (1 - LOOP) * len(keys) for keys in _runs(text, 4)],
+            "preamble": map(_PREAMBLE, replies),
+            "reasoning": [reply != doc for reply, doc in zip(replies, given, strict=True)],
+            "echo": [
+                _TEMPLATE(reply) or not known.isdisjoint(keys)
+                for reply, keys in zip(replies, openings, strict=True)
+            ],
+            "shared_opening": shared_openings(replies, list(reference)),
+        }
+    )
+    return table.map(bool).assign(words=text.lengths)

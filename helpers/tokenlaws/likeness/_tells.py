@@ -1,0 +1,335 @@
+"""Tells: the words, marks and phrases that give a text away, and a list of them to ban."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import scipy
+from numpy.typing import NDArray
+from scipy import sparse, special
+
+from tokenlaws import words
+from tokenlaws.doubts import Doubts, warn
+from tokenlaws.likeness import _phrases, _sides
+from tokenlaws.likeness._phrases import Phrases, spelt
+from tokenlaws.sampling.margins import BLOCKS
+from tokenlaws.support.counts import Floats, Integers
+from tokenlaws.support.errors import InputError, check_integer, check_number
+
+_Mask = NDArray[np.bool_]
+_Search = Callable[[int], _Mask]
+"""From a phrase's row to the documents that hold it, even as a part of longer words."""
+_FEWEST = 5  # documents must hold a phrase
+_LONGER = 1.05
+"""Among phrases that overlap, each further word multiplies the claim to be listed by this."""
+_AROUND = 10  # pieces of context on each side
+_MOST_LISTED = 500
+_FOLDS = 5
+_HUMAN_MARKED = 0.07
+"""A ban list ends where it can be expected to mark this share of the reference's documents."""
+_MOST_LUCK = 1e-4
+"""A banned string has at most this p, since thousands are tried."""
+_LEAST_LEAN = 5
+"""A banned string marks at least this many times as large a share of the text as of the humans."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tells:
+    """What gives one text away.
+
+    Attributes:
+        phrases: The table that :func:`overused` describes.
+        ban: Strings that together mark many of the text's documents, and few of the reference's.
+            A document is marked if it holds one of them, exactly as it is written.
+        marked: The share of the text's documents that such a list marks, when they had no part in
+            choosing it.
+        human_marked: The same share for the reference.
+    """
+
+    phrases: pd.DataFrame = field(repr=False)
+    ban: list[str]
+    marked: float
+    human_marked: float
+
+
+def _q(p: Floats, tested: int) -> Floats:
+    """Benjamini and Hochberg's adjusted p, where the rest of those ``tested`` have p = 1."""
+    return scipy.stats.false_discovery_control(np.append(p, np.ones(tested - len(p))))[: len(p)]
+
+
+def _tested(
+    counts: sparse.csr_array, lengths: Integers, is_text: _Mask, level: float
+) -> tuple[pd.DataFrame, int]:
+    """The phrases that lean to one side, and how many were tested.
+
+    If the sides write alike, a document that holds a phrase is the text's with a known chance. For
+    a phrase that can stand anywhere, that is the text's share of the words. For an opening or an
+    ending, it is its share of the documents. The binomial test takes whichever is harder to beat.
+    """
+    own = counts.sign() @ is_text
+    other = np.diff(counts.indptr) - own
+    shares = [np.average(is_text, weights=lengths), is_text.mean()]
+    more = special.bdtrc(own - 1, own + other, max(shares))
+    fewer = special.bdtr(own, own + other, min(shares))
+
+    # Tarone's rule: leave out the phrases that are too rare to pass, whichever side holds them.
+    least_p = 2 * min(max(shares), 1 - min(shares)) ** (own + other)
+    passing = np.sort(least_p) * np.arange(1, len(own) + 1) <= level
+    is_tested = least_p <= level / (passing.sum() + 1)
+
+    share, human_share = (own + 0.5) / is_text.sum(), (other + 0.5) / np.sum(~is_text)
+    table = pd.DataFrame(
+        {
+            "p": np.minimum(2 * np.minimum(more, fewer), 1),
+            "is_over": more < fewer,
+            "effect": (share - human_share) * np.log(share / human_share),
+        }
+    )[is_tested]
+    return table[_q(table.p, len(table)) <= level], len(table)
+
+
+def _merged(table: pd.DataFrame, phrases: Phrases, boundary: int) -> pd.DataFrame:
+    """Without the phrases that mostly overlap a stronger one, on the side that they lean to."""
+    claims = table.effect * _LONGER ** phrases.worded[table.index]
+    claimed, fresh = np.zeros(phrases.starts.shape[1], bool), []
+    for row in claims.sort_values(ascending=False, kind="stable").index:
+        starts = phrases.places(row)
+        spans = starts[(starts < boundary) == table.is_over[row], None] + np.arange(
+            phrases.lengths[row]
+        )
+        if 2 * claimed[spans].any(axis=1).sum() < len(spans):
+            fresh.append(row)
+            claimed[spans] = True
+        if len(fresh) == _MOST_LISTED:
+            break
+    return table.loc[fresh].sort_values("effect", ascending=False, kind="stable")
+
+
+def _rates(counts: sparse.csr_array, lengths: Integers, is_text: _Mask) -> pd.DataFrame:
+    """Rates and their ratio. A count is worth less by the factor that it bunches in documents."""
+    table = pd.DataFrame()
+    bunching, amounts = [], []
+    for side, docs in (("", is_text), ("human_", ~is_text)):
+        part, sizes = counts[:, docs].astype(float), lengths[docs].astype(float)
+        count = part.sum(axis=1)
+        rate = count / sizes.sum()
+        squares = part.power(2).sum(axis=1) - 2 * rate * (part @ sizes) + rate**2 * (sizes @ sizes)
+        bunching.append(squares / np.maximum(count, 1))
+        amounts.append([sizes.sum()])
+        table[f"{side}rate"] = 1e4 * rate
+        table[f"{side}count"] = count.astype(int)
+        table[f"{side}documents"] = np.diff(part.indptr)
+        table[f"{side}share"] = np.diff(part.indptr) / len(sizes)
+    times = table[["count", "human_count"]].to_numpy().T
+    spread = np.maximum(np.where(times > 0, bunching, bunching[::-1]), 1)
+    # The ratio of two Jeffreys posteriors for a Poisson rate has an F distribution.
+    centre = np.divide(*(times + spread / 2) / amounts)
+    low, high = centre * special.fdtri(*(2 * times / spread + 1), [[0.025], [0.975]])
+    ratio = np.divide(*np.maximum(times, 0.5) / amounts)
+    return table.assign(ratio=ratio, ratio_low=low, ratio_high=high)
+
+
+def _written(both: words.Encoded, phrases: Phrases, row: int, is_over: bool) -> tuple[str, str]:
+    """A phrase as it first stands in the text, or last in the reference, and with its context."""
+    start = phrases.places(row)[0 if is_over else -1]
+    end = start + phrases.lengths[row]
+    document = np.searchsorted(both.edges, start, side="right")
+    context = np.clip([start - _AROUND, end + _AROUND], *both.edges[document - 1 : document + 1])
+    return spelt(both, start, end), " ".join(spelt(both, *context).split())
+
+
+def _listed(both: words.Encoded, phrases: Phrases, is_text: _Mask, level: float) -> pd.DataFrame:
+    table, tested = _tested(phrases.counts, both.lengths, is_text, level)
+    table = _merged(table, phrases, both.lengths @ is_text)
+    # The rule is applied again without the overlapping phrases, which swell the count.
+    table = table.assign(q=_q(table.p, tested)).query("q <= @level")
+    written = [_written(both, phrases, *lean) for lean in table.is_over.items()]
+    rows = pd.DataFrame(written, columns=["phrase", "context"], dtype=str)
+    rows.insert(1, "length", phrases.lengths[table.index])
+    rows = rows.join(_rates(phrases.counts[table.index], both.lengths, is_text))
+    rows = rows.assign(effect=table.effect.to_numpy(), q=table.q.to_numpy())
+    rows = rows[(rows.ratio > 1) == table.is_over.to_numpy()].reset_index(drop=True)
+    rows.attrs["tested"] = tested
+    return rows
+
+
+def _chosen(holds: sparse.csr_array, ours: _Mask, theirs: _Mask, search: _Search) -> list[int]:
+    """The rows of a ban list, chosen on two sets of documents.
+
+    Each step takes the phrase that is in the most of our documents for each one of theirs. A little
+    weight goes to the documents that it is the first to mark. More weight would fit the list to the
+    last few documents, and it would do worse on new ones.
+    """
+    own, other = holds @ ours, holds @ theirs
+    # By Laplace's rule, a phrase that no human document here holds is still in about one more.
+    shares, costs = own / ours.sum(), (other + 1) / theirs.sum()
+    rows = np.flatnonzero(shares >= _LEAST_LEAN * costs)
+    luck = special.bdtrc(own[rows] - 1, (own + other)[rows], ours[ours | theirs].mean())
+    rows = rows[luck < _MOST_LUCK]
+    holds, shares, costs = holds[rows], shares[rows], costs[rows]
+    chosen, unmarked = [], ours
+    while (merits := shares / costs * (holds @ unmarked) ** 0.25).any():
+        best = np.argmax(merits)
+        found = search(rows[best])
+        cost = (found[theirs].sum() + 1) / theirs.sum()
+        if cost > costs[best]:  # it also stands inside other words, as "hum" does in "human"
+            costs[best] = cost
+            shares[best] *= shares[best] >= _LEAST_LEAN * cost
+        elif chosen and costs[chosen].sum() + cost > _HUMAN_MARKED:
+            break
+        else:
+            chosen.append(best)
+            shares[best], unmarked = 0, unmarked & ~found
+    return rows[chosen].tolist()
+
+
+def _banned(
+    both: words.Encoded, phrases: Phrases, is_text: _Mask, folds: Integers
+) -> tuple[list[str], float, float]:
+    """The ban list, and the shares of each side that are marked by a list from the other folds."""
+    docs = [spelt(both, *ends).encode() for ends in pairwise(both.edges)]
+
+    @cache
+    def search(row: int) -> _Mask:
+        string = _written(both, phrases, row, is_over=True)[0].encode()
+        return np.array([string in doc for doc in docs])
+
+    holds, marked = phrases.counts.sign(), np.zeros_like(is_text)
+    for fold in range(_FOLDS):
+        for row in _chosen(holds, is_text & (folds != fold), ~is_text & (folds != fold), search):
+            marked |= search(row) & (folds == fold)
+    rows = _chosen(holds, is_text, ~is_text, search)
+    ban = [_written(both, phrases, row, is_over=True)[0] for row in rows]
+    return ban, float(marked[is_text].mean()), float(marked[~is_text].mean())
+
+
+def _find(
+    texts: Mapping[_sides.Name, Iterable[str]],
+    reference: Iterable[str],
+    prompts: Iterable[str] | None,
+    rule: str,
+    longest: int,
+    level: float,
+    seed: int,
+) -> tuple[dict[_sides.Name, Tells], Doubts]:
+    check_integer("longest", longest, 1, 20)
+    check_number("level", level, 1e-12, 0.5)
+    sides, human, doubts = _sides.read(texts, reference, prompts, rule, seed, _phrases.pieces)
+    found = {}
+    for name, text in sides.items():
+        if not text.enough:
+            continue
+        both = _sides.joined(text, human)
+        phrases = _phrases.common(both, longest, _FEWEST)
+        is_text = np.arange(len(both.lengths)) < text.documents
+        table = _listed(both, phrases, is_text, level)
+        table.attrs |= {"rule": both.rule, "words": text.size, "human_words": human.size}
+        table.attrs |= {"documents": text.documents, "human_documents": human.documents}
+        table.attrs["doubts"] = doubts
+
+        folds = np.append(text.blocks, human.blocks) * _FOLDS // BLOCKS
+        if (table.ratio > 1).any():
+            found[name] = Tells(table, *_banned(both, phrases, is_text, folds))
+        else:
+            found[name] = Tells(table, [], 0.0, 0.0)
+    return found, doubts
+
+
+def tells(
+    texts: Mapping[_sides.Name, Iterable[str]],
+    reference: Iterable[str],
+    *,
+    prompts: Iterable[str] | None = None,
+    rule: str = "auto",
+    seed: int = 0,
+) -> dict[_sides.Name, Tells]:
+    """What gives each text away, with a list of strings to ban and how well that list works.
+
+    The phrases are those of :func:`overused`, and a text that overuses none gets no ban list. The
+    list is tried by cross-validation: each fifth of the documents is searched with a list that was
+    chosen in the same way on the other four fifths. It describes this model on these prompts. It is
+    no detector for other text, and it must not be used to judge a person's writing.
+
+    Args:
+        texts: Each text's documents, under its name.
+        reference: Human documents: at least ten, with 100 words.
+        prompts: The opening of its original that each document was written from, if it was.
+        rule: The word rule, which is only recorded. Phrases are taken as they are written.
+        seed: Deals the documents into fifths.
+
+    Returns:
+        The tells of each text that has ten documents and 100 words, under its name.
+
+    Warns:
+        Doubt: The reference holds copies, and is measured as given. Or a text is in another script
+            than the reference, and is not compared with it.
+
+    Example:
+        >>> from tokenlaws import corpora, likeness
+        >>> docs = corpora.load("sotu", limit=400)
+        >>> text = [f"{doc} Delve!" for doc in docs[:200]]
+        >>> found = likeness.tells({"model": text}, docs[200:])["model"]
+        >>> print(found.ban, found.marked, found.human_marked)
+        ['Delve'] 1.0 0.0
+    """
+    found, doubts = _find(texts, reference, prompts, rule, 10, 0.05, seed)
+    warn(doubts)
+    return found
+
+
+def overused(
+    docs: Iterable[str],
+    reference: Iterable[str],
+    *,
+    prompts: Iterable[str] | None = None,
+    rule: str = "auto",
+    longest: int = 10,
+    level: float = 0.05,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The words, marks and phrases that a text overuses and underuses, as they are written.
+
+    The whole of each document is searched. A phrase is tested by how many documents hold it, so one
+    document that loops makes no discovery, and nor does a word such as "the" that all of them have.
+    The test allows for one side's documents being longer. Of phrases that overlap, only the
+    strongest is listed, and the list ends at 500. Benjamini and Hochberg's rule controls the share
+    of false discoveries.
+
+    Args:
+        docs: The text's documents: at least ten, with 100 words.
+        reference: Human documents, likewise.
+        prompts: The opening of its original that each document was written from, if it was.
+        rule: The word rule, which is only recorded. Phrases are taken as they are written.
+        longest: The most words and marks in a phrase, up to 20.
+        level: The false discovery rate.
+        seed: Settles the order of the documents, and so which of them gives the context.
+
+    Returns:
+        One row a ``phrase``, with its ``length`` in words and marks, one ``context`` and its ``q``.
+        Its ``count``, its ``rate`` in 10,000 words and marks, and the number of ``documents`` and
+        the ``share`` of them that hold it each have a ``human_`` column too. The ``ratio`` of the
+        rates is above 1 if it is overused, and a side with none counts as half an occurrence.
+        ``ratio_low`` and ``ratio_high`` are a 95% interval for that phrase taken alone. The rows
+        are ranked by ``effect``, which is (a - b) ln(a / b) for the two shares, and so is large
+        only if the phrase is both common on one side and rare on the other. ``attrs`` has the
+        number ``tested``, and both sides' ``words`` and ``documents``.
+
+    Warns:
+        Doubt: The reference holds copies. It is measured as given.
+
+    Example:
+        >>> from tokenlaws import corpora, likeness
+        >>> docs = corpora.load("sotu", limit=400)
+        >>> text = [f"Let us delve. {doc}" for doc in docs[:40]] + docs[40:200]
+        >>> print(likeness.overused(text, docs[200:])[["phrase", "count", "human_count"]])
+                 phrase  count  human_count
+        0  Let us delve     40            0
+    """
+    found, doubts = _find({"the text": docs}, reference, prompts, rule, longest, level, seed)
+    if not found:
+        raise InputError(doubts.get("script", f"The text is too short. {_sides.TOO_LITTLE}"))
+    warn(doubts)
+    return found["the text"].phrases
