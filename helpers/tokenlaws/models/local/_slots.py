@@ -117,9 +117,10 @@ class Slots:
             shape = (self.rows, heads, self.length, width)
             self.buffers[layer] = [make(shape, dtype=kind) for kind in self.types]
         keys, values = self.buffers[layer]
-        places = self.positions.view(rows, 1, 1, 1).expand_as(key)
-        keys.scatter_(2, places, key.to(keys.dtype))
-        values.scatter_(2, places, value.to(values.dtype))
+        # Not scatter_, which on a CPU copies a whole buffer of 16-bit numbers to float32 and back.
+        slots = torch.arange(rows, device=key.device)
+        keys[slots, :, self.positions] = key[:, :, 0].to(keys.dtype)
+        values[slots, :, self.positions] = value[:, :, 0].to(values.dtype)
         window = window or self.longest
         if compiled:
             return attend(query, keys, values, self.positions, scale, window), None
