@@ -1,1 +1,1 @@
-"""Chapter 11. Does one temperature make a model's vocabulary human?"""
+"""Chapter 11. Does a model write like a person?"""

@@ -1,23 +1,29 @@
 """Chapter 11: the temperature at which a model's vocabulary is human, and what differs there."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
-from pathlib import PurePath
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from tokenlaws import corpora, likeness
-from tokenlaws.support.errors import InputError, as_list, check_integer, check_number
+from tokenlaws.models import generation
+from tokenlaws.support.errors import InputError, as_list, check_integer
 from tokenlaws_book import arms, experiments
-from tokenlaws_book.chapters.like_a_person import closest
-from tokenlaws_book.chapters.vocabulary_size import size_arms
+from tokenlaws_book.chapters.like_a_person import large_models, measuring
+from tokenlaws_book.chapters.like_a_person.analysis import OTHER, SAME
 from tokenlaws_book.experiments import Results
-from tokenlaws_book.shared import emulated
+from tokenlaws_book.shared import arm_corpora, heaps_paper
 
 Arm = Mapping[str, Any]
-_OWN = {"subject": None, "kind": None, "top_k": 0, "top_p": 1}
-_LISTED = 10  # the overused phrases that are kept of each arm, and the underused ones
+PARTS = {"stories": large_models.stories, "families": large_models.families}
+_ARMS_ALONE = {"name": None, "top_k": 0, "top_p": 1}
+_PASSED_ON = ("instruction", "max_tokens", "precision", "batch_size", "scheduler", "seed")
+_CROSSING = ["temperature", "low", "high", "best", "reach"]
+_NEAR = 0.025  # a temperature this near to the crossing stands for it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,39 +40,47 @@ class Settings(experiments.Settings):
     max_tokens: int
     controls: int
     other: str | None
+    precision: str
     batch_size: int
     scheduler: str | None
 
     def __post_init__(self) -> None:
-        self.plan()
-
-    def plan(self) -> dict[str, Arm]:
-        """Each arm that is to run, with the shared settings wherever it has none of its own."""
-        shared = {k: v for k, v in vars(self).items() if k not in ("profile", "arms", "only")}
-        plan = arms.settle(self.arms, _OWN | shared)
-        for arm in plan.values():
+        for arm in self.plan.values():
             check_integer("limit", arm["limit"], 10)
             check_integer("shortest", arm["shortest"])
-            check_integer("controls", arm["controls"])
+            check_integer("controls", arm["controls"], 1)
             for temperature in as_list("temperatures", arm["temperatures"]):
-                check_number("a temperature", temperature, 0, 100)
-        return {name: plan[name] for name in arms.choose(plan, self.only)}
+                generation.Decoding(temperature, arm["top_k"], arm["top_p"])
+
+    @property
+    def plan(self) -> dict[str, Arm]:
+        """Each arm that is to run, with the chapter's settings wherever it has none of its own."""
+        settled = arms.settle(self.arms, _ARMS_ALONE | vars(self))
+        chosen = arms.choose(settled, self.only, PARTS)
+        return {name: settled[name] for name in chosen if name in settled}
 
 
-def generate(originals: list[str], arm: Arm) -> tuple[list[str], dict[float, Any]]:
-    """The prompts, and what the model wrote from them at each temperature."""
-    from tokenlaws.models import generation
-
-    how = {k: arm[k] for k in ("instruction", "max_tokens", "batch_size", "scheduler", "seed")}
-    written = {}
-    for temperature in sorted(map(float, arm["temperatures"])):
-        decoding = generation.Decoding(temperature, arm["top_k"], arm["top_p"])
-        written[temperature] = generation.emulate(originals, arm["model"], decoding, **how)
-    return list(map(generation.prompt, originals)), written
+def run(settings: Settings) -> Results:
+    """Run the arms. A part, which needs a public data set, runs only if ``only`` names it."""
+    results, parts = Results(), defaultdict(list)
+    asked = {name: {**arm, "limit": arm["human_limit"]} for name, arm in settings.plan.items()}
+    second = {name: arm | {"corpus": arm["other"]} for name, arm in asked.items() if arm["other"]}
+    others = arm_corpora.read(second, results.uses, reading=())
+    for name, docs in arm_corpora.read(asked, results.uses).items():
+        for table, rows in _arm(settings.plan[name], docs, others.get(name)).items():
+            parts[table].append(rows.assign(arm=name))
+        crossing = parts["crossings"][-1].iloc[-1]
+        results.numbers[f"closest temperature, {name}"] = crossing.temperature
+        results.numbers[f"words compared, {name}"] = crossing.words
+    for table, frames in parts.items():
+        results[table] = pd.concat(frames)
+    for name in PARTS.keys() & settings.only:
+        results[name] = PARTS[name](results, settings.seed).assign(arm=name)
+    return results
 
 
 def _long(docs: corpora.Corpus, arm: Arm, needed: int) -> list[str]:
-    kept = closest.long_enough(docs, arm["shortest"])
+    kept = [doc for doc in docs if len(doc.split()) >= arm["shortest"]]
     if len(kept) < needed:
         raise InputError(
             f"{docs.label} has {len(kept):,} documents of {arm['shortest']} words or more, and "
@@ -75,64 +89,50 @@ def _long(docs: corpora.Corpus, arm: Arm, needed: int) -> list[str]:
     return kept
 
 
-def _controls(
-    name: str, arm: Arm, text: list[str], prompts: list[str], human: list[str], others: list[str]
-) -> Iterator[dict[str, Any]]:
-    """People in the model's place, with its prompts and its lengths."""
-    spare, seed = human[len(text) :], arm["seed"]
-    pools = [(closest.SAME, spare)] * arm["controls"] + [(closest.OTHER, others)] * bool(others)
-    for draw, (control, pool) in enumerate(pools):
-        made, used = closest.stand_ins(text, prompts, pool, seed, f"{name} {draw}")
-        reference = human[: len(text)] + [doc for doc in spare if doc not in used]
-        yield {"control": control} | closest.tells(made, reference, prompts, seed)
+def _write(originals: list[str], arm: Arm, temperature: float) -> generation.Emulation:
+    decoding = generation.Decoding(temperature, arm["top_k"], arm["top_p"])
+    options = {key: arm[key] for key in _PASSED_ON}
+    return generation.emulate(originals, arm["model"], decoding, **options)
 
 
-def _measure(
-    name: str, arm: Arm, human: list[str], others: list[str]
-) -> Iterator[tuple[str, pd.DataFrame]]:
-    """One arm's part of each table."""
-    prompts, written = generate(human[: arm["limit"]], arm)
-    texts, how = {t: list(w) for t, w in written.items()}, {"prompts": prompts, "seed": arm["seed"]}
-    found = likeness.closest(texts, human, **how)
-    lists = {t: likeness.overused(texts[t], human, **how) for t in found.curve.dropna().temperature}
-    costs = [
-        emulated.cost(w) | {"ended": (w.table(text=False).stop == "end_of_text").mean()}
-        for w in written.values()
+def _stand_ins(text: Iterable[str], prompts: list[str], people: list[str]) -> list[str]:
+    """Each prompt, continued by another person's document to the length of the model's text."""
+    return [
+        " ".join([prompt, *doc.split()[len(prompt.split()) : len(written.split())]])
+        for written, prompt, doc in zip(text, prompts, people, strict=False)
     ]
-    phrases = found.curve.temperature.map({t: len(rows) for t, rows in lists.items()})
-    yield "curves", found.curve.assign(phrases=phrases).join(pd.DataFrame(costs))
-    facts = {key: getattr(found, key) for key in ("temperature", "low", "high", "best", "reach")}
-    facts |= {"model": PurePath(arm["model"]).name, "human_documents": len(human)}
-    facts["kind"] = arm["kind"] or facts["model"]
-    yield "arms", pd.DataFrame([facts]).astype(dict.fromkeys(["temperature", "low", "high"], float))
-    yield "measures", likeness.measures(texts, human, **how).rename(columns={"text": "temperature"})
-    yield "phrases", lists[found.best].groupby(lists[found.best].ratio > 1).head(_LISTED)
-    yield "controls", pd.DataFrame(_controls(name, arm, texts[found.best], prompts, human, others))
 
 
-def _read(plan: Mapping[str, Arm], results: Results) -> dict[str, tuple[str, list[str], list[str]]]:
-    """Each arm's subject, its human documents, and those of its control on another subject."""
-    reading: Sequence[str] = [field.name for field in fields(experiments.Reading)]
-    asked = {n: {**a, "name": a["subject"], "limit": a["human_limit"]} for n, a in plan.items()}
-    found, others = {}, {}
-    for name, docs in size_arms.read(asked, results.uses, reading).items():
-        arm = plan[name]
-        if (other := arm["other"]) and other not in others:
-            others[other] = results.uses(corpora.load(other, arm["human_limit"], arm["seed"]))
-        human = _long(docs, arm, arm["limit"] * (2 if arm["controls"] else 1))
-        found[name] = docs.name, human, _long(others[other], arm, arm["limit"]) if other else []
-    return found
+def _arm(arm: Arm, docs: corpora.Corpus, other: corpora.Corpus | None) -> dict[str, pd.DataFrame]:
+    """One model's part of each table."""
+    limit, seed = arm["limit"], arm["seed"]
+    # Half of the documents are the reference. The controls are drawn from the other half.
+    long = _long(docs, arm, 2 * limit)
+    human, spare = long[: len(long) // 2], long[len(long) // 2 :]
+    draws = random.Random(seed)
+    people = [(SAME, draws.sample(spare, limit)) for _ in range(arm["controls"])]
+    if other:
+        people.append((OTHER, _long(other, arm, limit)))
+    prompts = list(map(generation.prompt, human[:limit]))
 
+    written = {heat: _write(human[:limit], arm, heat) for heat in arm["temperatures"]}
+    closest = partial(likeness.closest, reference=human, prompts=prompts, seed=seed)
+    found = closest(written)
+    if found.temperature is not None and abs(found.temperature - found.best) > _NEAR:
+        crossing = round(found.temperature, 2)
+        written[crossing] = _write(human[:limit], arm, crossing)
+        found = closest(written)
+    size = int(found.curve.words.min())
+    sizes = {size // 10: closest(written, words=size // 10)} if size >= 10_000 else {}
+    crossings = pd.DataFrame(map(vars, (sizes | {size: found}).values()), columns=_CROSSING)
 
-def run(settings: Settings) -> Results:
-    """The headline numbers are each arm's closest temperature, if it crosses the humans."""
-    results, plan = Results(), settings.plan()
-    parts: dict[str, list[pd.DataFrame]] = {}
-    for name, (subject, human, others) in _read(plan, results).items():
-        for table, rows in _measure(name, plan[name], human, others):
-            parts.setdefault(table, []).append(rows.assign(subject=subject, arm=name))
-    for table, frames in parts.items():
-        results[table] = pd.concat([rows for rows in frames if len(rows)] or frames)
-    found = results["arms"].set_index("arm").temperature
-    results.numbers = found.add_prefix("closest temperature, ").to_dict()
-    return results
+    curves = measuring.against(written, human, prompts, seed)
+    curves = curves.join(pd.DataFrame(map(heaps_paper.cost, written.values())))
+    kinds, pools = zip(*people, strict=True)
+    made = [_stand_ins(written[found.best], prompts, pool) for pool in pools]
+    controls = measuring.against(dict(enumerate(made)), human, prompts, seed)
+    return {
+        "crossings": crossings.assign(words=[*sizes, size]),
+        "curves": curves.rename(columns={"text": "temperature"}),
+        "controls": controls.assign(text=kinds),
+    }

@@ -1,0 +1,37 @@
+"""The measures that every text of chapter 11 gets, whether a model or a person wrote it."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from tokenlaws import heaps, likeness, words
+
+_LISTED = 4  # tells that are kept of each text
+
+
+def against(
+    texts: Mapping[str, list[str]], human: list[str], prompts: list[str] | None, seed: int
+) -> pd.DataFrame:
+    """One row for each ``text``: its vocabulary ``ratio``, its ``distance`` and its ``tells``.
+
+    ``marked`` and ``human_marked`` are the shares of held-out documents that its ban list marks.
+    """
+    table = likeness.distance(texts, human, prompts=prompts, seed=seed).set_index("text")
+    for name, found in likeness.tells(texts, human, prompts=prompts, seed=seed).items():
+        overused = found.phrases.query("ratio > 1").phrase
+        table.loc[name, "tells"] = ", ".join(map("“{}”".format, overused.head(_LISTED)))
+        table.loc[name, ["marked", "human_marked"]] = found.marked, found.human_marked
+    numbered = dict(enumerate(texts.values()))
+    curve = likeness.closest(numbered, human, prompts=prompts, seed=seed).curve
+    return table.reset_index().join(curve[["ratio", "ratio_low", "ratio_high"]])
+
+
+def growth(texts: Mapping[str, Sequence[str]], equal_lengths: bool, seed: int) -> pd.DataFrame:
+    """Each ``text``'s row of ``heaps.estimate``, in as many words as the smallest text has."""
+    if equal_lengths:
+        encoded = heaps.match_lengths(list(texts.values()), seed)
+    else:
+        encoded = list(map(words.encode, texts.values()))
+    size = min(len(text.ids) for text in encoded)
+    rows = [heaps.estimate(text, [size], seed=seed) for text in encoded]
+    return pd.concat(rows).assign(text=list(texts))
