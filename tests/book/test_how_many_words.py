@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tokenlaws import heaps, words
+from tokenlaws import InputError, heaps, words
 from tokenlaws_book import experiments, records
 from tokenlaws_book.chapters.how_many_words import analysis, experiment, zipf_mandelbrot
 from tokenlaws_book.chapters.how_many_words.experiment import OURS
@@ -54,3 +54,8 @@ def test_the_recorded_forecast_beats_every_rival_on_held_out_text_and_its_margin
 def test_a_runs_headline_error_is_that_of_its_first_corpus_at_ten_times():
     run = experiments.run("09_how_many_words", "ci")
     assert 100 * run.numbers["error"] == pytest.approx(analysis.errors(run)[OURS]["held out", 10])
+
+
+def test_a_corpus_too_small_to_backtest_is_refused():
+    with pytest.raises(InputError, match="needs 10,000 words"):
+        experiments.run("09_how_many_words", "ci", limit=20)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tokenlaws import corpora, heaps, words
 from tokenlaws.heaps import trials
-from tokenlaws.support.errors import check_integer
+from tokenlaws.support.errors import InputError, check_integer
 from tokenlaws.words.counting import Sample, counted
 from tokenlaws_book import experiments
 from tokenlaws_book.chapters.how_many_words import zipf_mandelbrot
@@ -83,7 +83,11 @@ def run(settings: Settings) -> experiments.Results:
         cases.append((Path(path).name.split(".")[0], corpora.counts(expandvars(path))))
     first_name, first = cases[0]
     tokens, types = trials.size(first)
-    check_integer("the number of words in the corpus", tokens, 10_000)
+    if tokens < 10_000:
+        raise InputError(
+            f"A backtest from a tenth of the corpus needs 10,000 words, and this has {tokens:,}. "
+            "Use more text, or set run_experiment to False."
+        )
 
     tables = [table for case in cases for table in backtests(*case, settings) if len(table)]
     results["backtests"] = tests = pd.concat(tables)
