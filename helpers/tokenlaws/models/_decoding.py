@@ -16,6 +16,11 @@ class Decoding:
             the last one kept are kept too.
         min_p: Then keep the tokens that are at least this share as probable as the most probable
             one (Nguyen and others 2024). 0 keeps all.
+
+    Example:
+        >>> from tokenlaws.models.generation import Decoding
+        >>> Decoding(temperature=0.8, top_k=50)
+        Decoding(temperature=0.8, top_k=50, top_p=1.0, min_p=0.0)
     """
 
     temperature: float = 1.0

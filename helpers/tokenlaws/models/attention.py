@@ -11,10 +11,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
-import transformers
 from numpy.typing import NDArray
-from torch import Tensor
+
+from tokenlaws.support import extras
+
+with extras.explained():
+    import torch
+    import transformers
+    from torch import Tensor
 
 from tokenlaws.models import _device, _held_out
 from tokenlaws.models.evaluation import Pretrained

@@ -4,20 +4,19 @@ import math
 from dataclasses import replace
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from transformers import GPT2LMHeadModel
+
+from tokenlaws.support import extras
+
+with extras.explained():
+    import torch
+    from transformers import GPT2LMHeadModel
 
 from tokenlaws.models import _device, training
 from tokenlaws.models.training.loop import Trainer
 from tokenlaws.support.errors import InputError
 
 __all__ = ["losses", "within"]
-
-
-def cost(recipe: training.Recipe, size: int) -> int:
-    """The floating-point operations of training on one token, as :func:`within` counts them."""
-    return 6 * recipe.width * (recipe.layers * (12 * recipe.width + recipe.context) + size)
 
 
 def within(recipe: training.Recipe, size: int, operations: float) -> training.Recipe:
@@ -34,7 +33,8 @@ def within(recipe: training.Recipe, size: int, operations: float) -> training.Re
     Returns:
         A copy of the recipe, with its ``steps`` set and its ``precision`` chosen.
     """
-    steps = round(operations / (cost(recipe, size) * recipe.context * recipe.batch_size))
+    cost = 6 * recipe.width * (recipe.layers * (12 * recipe.width + recipe.context) + size)
+    steps = round(operations / (cost * recipe.context * recipe.batch_size))
     return replace(recipe, steps=max(steps, 1), precision=_device.precision(recipe.precision))
 
 

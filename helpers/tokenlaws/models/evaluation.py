@@ -9,10 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
-from transformers import GPT2LMHeadModel
+
+from tokenlaws.support import extras
+
+with extras.explained():
+    import torch
+    from torch import Tensor
+    from transformers import GPT2LMHeadModel
 
 from tokenlaws import bpe, entropy
 from tokenlaws.models import _device, _held_out, _pretrained

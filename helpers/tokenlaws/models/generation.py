@@ -90,42 +90,28 @@ def emulate(
     check_documents(docs)
     sizes = {"prompt_words": prompt_words, "bucket": bucket, "shard_size": shard_size}
     check_options(instruction, max_tokens, seed, **sizes)
-    if batch_size is not None:
-        check_integer("batch_size", batch_size, 1, 100_000)
     check_integer("padding", padding, 0, 100_000)
     if padding and (server or instruction):
         raise InputError("Only a bare prompt to a model on this machine can be padded.")
+    numbers = sizes | {"max_tokens": max_tokens, "seed": seed}
+    options: dict[str, Any] = {name: int(number) for name, number in numbers.items()}
+    options |= {"instruction": instruction, "clean_prompts": bool(clean_prompts)}
+    decoding = decoding or Decoding()
     if server is not None:
         if scheduler or precision != "auto":
             raise InputError("A server has its own precision and workers. Give it neither.")
-        asked = served.Settings(
-            os.fspath(model), server, instruction, {} if extra_body is None else extra_body,
-            int(prompt_words), bool(clean_prompts), int(bucket), int(max_tokens), int(seed),
-            int(shard_size),
-        )  # fmt: skip
-        decodings = [decoding or Decoding()]
-        return _warned(served.emulate(list(docs), asked, decodings, concurrency, api_key_env)[0])
+        extra = {} if extra_body is None else extra_body
+        asked = served.Settings(os.fspath(model), server, extra_body=extra, **options)
+        return _warned(served.emulate(list(docs), asked, [decoding], concurrency, api_key_env)[0])
     if extra_body is not None or api_key_env is not None:
         raise InputError("extra_body and api_key_env are for a server. Give server=... too.")
+    if batch_size is not None:
+        check_integer("batch_size", batch_size, 1, 100_000)
+        batch_size = int(batch_size)
     from tokenlaws.models.local import rewrite
 
-    written = rewrite.emulate(
-        docs,
-        model,
-        precision,
-        scheduler,
-        instruction,
-        decoding=decoding or Decoding(),
-        clean_prompts=bool(clean_prompts),
-        prompt_words=prompt_words,
-        padding=padding,
-        bucket=bucket,
-        max_tokens=max_tokens,
-        seed=seed,
-        shard_size=shard_size,
-        batch_size=batch_size,
-    )
-    return _warned(written)
+    options |= {"decoding": decoding, "padding": int(padding), "batch_size": batch_size}
+    return _warned(rewrite.emulate(docs, model, precision, scheduler, **options))
 
 
 def _warned(written: Emulation) -> Emulation:
@@ -198,8 +184,8 @@ def loss(
     if len(sums) < 2:
         raise InputError("A loss and its margin need two documents of at least two tokens.")
     nats, tokens, characters = (column.to_numpy() for column in sums.columns)
-    per_token, per_character = with_margin(nats, tokens), with_margin(nats, characters)
-    return Loss(*per_token, *per_character, int(tokens.sum()), len(nats))
+    means = [float(x) for below in (tokens, characters) for x in with_margin(nats, below)]
+    return Loss(means[0], means[1], means[2], means[3], int(tokens.sum()), len(nats))
 
 
 def entropy(

@@ -3,8 +3,12 @@
 from collections.abc import Iterable
 
 import pandas as pd
-import torch
-from transformers import GPT2LMHeadModel
+
+from tokenlaws.support import extras
+
+with extras.explained():
+    import torch
+    from transformers import GPT2LMHeadModel
 
 from tokenlaws import bpe
 from tokenlaws.models import attention

@@ -9,12 +9,11 @@ from itertools import islice
 from tokenlaws.models import _device
 from tokenlaws.models.local import _shards
 from tokenlaws.models.local._settings import Shard
+from tokenlaws.support import extras
 from tokenlaws.support.errors import InputError
 
-try:
+with extras.explained():
     from distributed import Client, Future
-except ImportError:
-    raise InputError("A scheduler needs Dask. Install tokenlaws with its 'dask' extra.") from None
 
 
 def connect(scheduler: str) -> Client:

@@ -16,7 +16,7 @@ from tokenlaws.models._emulation import Emulation
 from tokenlaws.models.local import _shards
 from tokenlaws.models.local._folders import Folders
 from tokenlaws.models.local._settings import Settings, Shard
-from tokenlaws.support import cache, progress
+from tokenlaws.support import progress
 from tokenlaws.support.errors import InputError, option
 
 STORE_SECONDS = 10.0  # at most this much finished work is lost if the process is killed
@@ -57,7 +57,6 @@ def emulate(
                 chosen = _cluster.precision(client)
         if precision == "auto" and encodes and chosen == "float16":
             chosen = "float32"  # T5's activations overflow float16
-        options = {field: cache.plain(value) for field, value in options.items()}
         settings = Settings(name, revision, precision=chosen, instruction=instruction, **options)
         total = len(docs) if isinstance(docs, Sized) else None
         bar = stack.enter_context(progress.bar("Generating", total=total, unit="doc"))

@@ -11,9 +11,13 @@ import filelock
 import numpy as np
 import pandas as pd
 import tokenizers
-import torch
-import transformers
 from numpy.typing import NDArray
+
+from tokenlaws.support import extras
+
+with extras.explained():
+    import torch
+    import transformers
 
 from tokenlaws import bpe
 from tokenlaws.models import _device, _pretrained

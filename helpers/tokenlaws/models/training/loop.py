@@ -42,7 +42,10 @@ class Trainer:
                 blocks.append(weight)
             else:
                 matrices.append(weight)
-        groups = [{"params": matrices, "weight_decay": 0.0 if muon else 0.1}, {"params": vectors}]
+        groups: list[dict] = [
+            {"params": matrices, "weight_decay": 0.0 if muon else 0.1},
+            {"params": vectors},
+        ]
         adam = torch.optim.AdamW(
             groups, recipe.learning_rate, betas=(0.9, 0.98), weight_decay=0, fused=True
         )
