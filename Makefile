@@ -3,7 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 NOT_TIMED := calibration colab_profiles copies prediction_coverage reference tuning
-PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+# Two processes share the cores, so torch's threads must sleep while they wait, and not spin.
+PYTEST := OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadfile
 
 .PHONY: book test test-quick test-colab test-gpu lint record record-long bench sync
 

@@ -24,6 +24,8 @@ def execute(
         parameters: Its parameters.
         **options: More arguments for papermill, such as ``cwd``.
     """
+    # By default torch's threads spin while they wait, which makes two runs on one machine crawl.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     with tempfile.TemporaryDirectory() as folder:
         sockets = {"transport": "ipc", "ip": os.path.join(folder, "kernel")}
         how = {
