@@ -36,7 +36,7 @@ def peer(dtype: str, batch_size: int, prompts: list[str], budgets: list[int]) ->
 
 
 with tempfile.TemporaryDirectory() as os.environ["TOKENLAWS_CACHE"]:
-    rewrite = partial(generation.emulate, model=MODEL, precision=chosen)
+    rewrite = partial(generation.emulate, model=MODEL, precision=chosen, batch_size=128)
     warm_up = timed(lambda: rewrite(docs[:2], max_tokens=16))[1]
     runner = _shards.engine(MODEL, revision, chosen)  # loaded outside the timing, as the peer is
     emulation, seconds, memory = timed(lambda: rewrite(docs, max_tokens=CAP))
