@@ -42,7 +42,22 @@ addEventListener("load", async () => {
 // On a small screen the contents are a drawer, which a link within the page would leave open.
 addEventListener("click", event => event.target.closest("a[href*='#']")?.closest("dialog")?.close());
 
-// Search ranks the names of functions above everything. Put them, and their page, after the prose.
+// Search matches letter for letter. Take "tokenizer" and "Renyi" for the book's own spellings.
+function respelt(word) {
+  const indexed = [...Object.keys(Search._index.terms), ...Object.keys(Search._index.titleterms)];
+  const stem = spelling => new Stemmer().stemWord(spelling.toLowerCase());
+  const british = word.replace(/iz(?=e|ing|ation)/i, "is");
+  if (british !== word && indexed.includes(stem(british))) return british;
+  const plain = term => term.normalize("NFD").replace(/\p{M}/gu, "");
+  const wanted = stem(word);
+  return indexed.find(term => term !== wanted && plain(term) === wanted) ?? word;
+}
+
 document.addEventListener("readystatechange", () => {
-  if (window.Scorer) Scorer.score = ([page, , , , score]) => (page === "book/api" ? score / 100 : score);
-});
+  if (!window.Scorer) return;
+  // Search ranks the names of functions above everything. Put them, and their page, after the prose.
+  Scorer.score = ([page, , , , score]) => (page === "book/api" ? score / 100 : score);
+  const search = Search.query;
+  // A name from the code, such as models.training or max_tokens, stays as it was typed.
+  Search.query = query => search(query.replace(/(?<!\S)\p{L}+(?!\S)/gu, respelt));
+}, {once: true});

@@ -1,4 +1,4 @@
-"""A Sphinx extension with the site's two adjustments."""
+"""A Sphinx extension with the site's adjustments."""
 
 from typing import Any
 
@@ -15,6 +15,23 @@ def _without_thebe(_app: Any, _page: str, _template: str, context: dict[str, Any
     ]
 
 
+def _no_markdown_download(
+    _app: Any, page: str, _template: str, context: dict[str, Any], _: Any
+) -> None:
+    """A page's Markdown is of no use away from its figures and the pages that it links to."""
+    for group in context["header_buttons"]:
+        if group.get("label") == "download-buttons" and page.startswith("book/"):
+            group["buttons"] = [button for button in group["buttons"] if "url" not in button]
+
+
+def _whole_results(_app: Any, *arguments: Any) -> None:
+    """Napoleon takes what precedes a result's first colon for a type. Give it an empty one."""
+    lines = arguments[-1]
+    for number, line in enumerate(lines):
+        if line in ("Returns:", "Yields:"):
+            lines[number + 1] = f"    : {lines[number + 1].lstrip()}"
+
+
 def _short_types(app: Any, _what: str, name: str, *_: Any) -> None:
     """Autodoc spells ``ArrayLike`` out as a union of ten types."""
     spelt = stringify_annotation(ArrayLike, "smart").split(" | ")
@@ -25,5 +42,7 @@ def _short_types(app: Any, _what: str, name: str, *_: Any) -> None:
 
 def setup(app: Any) -> dict[str, bool]:
     app.connect("html-page-context", _without_thebe)
+    app.connect("html-page-context", _no_markdown_download, priority=900)
+    app.connect("autodoc-process-docstring", _whole_results, priority=100)
     app.connect("autodoc-process-signature", _short_types, priority=900)
     return {"parallel_read_safe": True}

@@ -1,11 +1,11 @@
 """Fill the places in the book's pages where computed results go: lines like ``% fill: name``."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from tokenlaws_book import claims, records
-from tokenlaws_book.build import findings
+from tokenlaws_book import charts, claims, records
+from tokenlaws_book.build import findings, reading
 from tokenlaws_book.display import quote
 
 
@@ -45,14 +45,21 @@ def _times(lessons: Mapping[str, float]) -> str:
     return _table(["Chapter", "Its lesson, in this build", "Recorded run", "Recorded on"], rows)
 
 
+def _vega(static: Path) -> str:
+    """The charts' libraries, in the file that the lessons share. The text shows before it loads."""
+    name = reading.stored(charts._libraries().encode(), "js", static)
+    return f'<script defer src="../_static/{name}"></script>'
+
+
 def fill(folder: Path, lessons: Mapping[str, float]) -> None:
     """Rewrite the staged pages in place. ``lessons`` has the seconds that each one ran for."""
-    parts = {
-        "scorecard": _scorecard(),
-        "findings": findings.markdown("../notebooks"),
-        "times": _times(lessons),
+    parts: dict[str, Callable[[], str]] = {
+        "scorecard": _scorecard,
+        "findings": lambda: findings.markdown("../notebooks"),
+        "times": lambda: _times(lessons),
+        "vega": lambda: _vega(folder / "_static"),
     }
     for page in folder.glob("*.md"):
         text = page.read_text(encoding="utf-8")
-        text = re.sub(r"(?m)^% fill: (\w+)$", lambda match: parts[match[1]], text)
+        text = re.sub(r"(?m)^% fill: (\w+)$", lambda match: parts[match[1]](), text)
         page.write_text(text, encoding="utf-8")

@@ -7,6 +7,7 @@ import html
 import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 from tokenlaws_book import charts
 from tokenlaws_book.build.execute import tags
@@ -16,24 +17,26 @@ _PLUMBING = {"install", "begin", "recorded", "experiment"}  # cells whose code t
 _FOR_THE_EXPERIMENT = "\n\n# For the experiment"  # the parameters from here on are left out too
 
 
+def stored(content: bytes, ending: str, static: Path) -> str:
+    """Write a file named for its content, and return its path from the folder ``static``."""
+    name = f"figures/{hashlib.sha256(content).hexdigest()[:16]}.{ending}"
+    (static / name).parent.mkdir(parents=True, exist_ok=True)
+    (static / name).write_bytes(content)
+    return name
+
+
 def linked(markup: str, static: Path, address: str) -> str:
     """Move the figures and the charts' libraries out to files in the folder ``static``.
 
     Each figure links to its full size, for a small screen.
     """
 
-    def store(content: bytes, ending: str) -> str:
-        name = f"figures/{hashlib.sha256(content).hexdigest()[:16]}.{ending}"
-        (static / name).parent.mkdir(parents=True, exist_ok=True)
-        (static / name).write_bytes(content)
-        return f"{address}/{name}"
-
     def figure(image: re.Match[str]) -> str:
-        link = store(base64.b64decode(image[1]), "png")
+        link = f"{address}/{stored(base64.b64decode(image[1]), 'png', static)}"
         return f'<a class="tl-figure" href="{link}"><img src="{link}"{image[2]}></a>'
 
     def script(inline: re.Match[str]) -> str:
-        return f'<script src="{store(inline[1].encode(), "js")}"></script>'
+        return f'<script src="{address}/{stored(inline[1].encode(), "js", static)}"></script>'
 
     markup = re.sub(r'(?s)<script class="tl-vega">(.*?)</script>', script, markup)
     return re.sub(r'<img src="data:image/png;base64,([^"]*)"([^>]*)>', figure, markup)
@@ -48,6 +51,13 @@ def for_download(source: Any, executed: Any, experiment: bool) -> Any:
             cell.execution_count = ran[cell.id].execution_count
             cell.outputs = [out for out in ran[cell.id].outputs if out.get("name") != "stderr"]
     return book
+
+
+def with_full_links(notebook: str, repository: dict[str, str]) -> str:
+    """A notebook's JSON, with its links led to the repository, so that they work from anywhere."""
+    folder = f"{repository['url']}/blob/{repository['branch']}/notebooks/"
+    relative = r"(?<=\]\()(\.\./book/|\d\d_\w+\.ipynb)"
+    return re.sub(relative, lambda link: urljoin(folder, link[0]), notebook)
 
 
 def _captioned(output: Any, cell: Any) -> None:

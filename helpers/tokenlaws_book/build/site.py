@@ -15,6 +15,7 @@ from typing import Any
 
 import filelock
 import nbformat
+import yaml
 
 import tokenlaws
 from tokenlaws.support import cache, machine
@@ -99,8 +100,10 @@ def build(root: Path, out: Path, profile: str = "quick", only: str | None = None
         if sphinx.returncode:
             raise InputError(f"The pages did not build.\n{sphinx.stderr[:4000] or sphinx.stdout}")
         (stage / "_build" / "html" / ".nojekyll").touch()
+        repository = yaml.safe_load((root / "_config.yml").read_bytes())["repository"]
         for name, book in downloads.items():  # Sphinx offers what it read, whose figures are links
-            nbformat.write(book, stage / f"_build/html/_sources/notebooks/{name}.ipynb")
+            whole = reading.with_full_links(nbformat.writes(book), repository)
+            (stage / f"_build/html/_sources/notebooks/{name}.ipynb").write_text(whole, "utf-8")
         if site.exists():
             site.rename(old)
         (stage / "_build" / "html").rename(site)
