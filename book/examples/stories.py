@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from tokenlaws import corpora, heaps, words, zipf
 
@@ -26,13 +27,13 @@ AUTHORS = {
 }
 
 
-def growth(ids, ends):
+def growth(ids: NDArray[np.int32], ends: NDArray[np.int64]) -> pd.DataFrame:
     """The number of distinct words among the first ``end`` words, for each end."""
     first_places = np.sort(np.unique(ids, return_index=True)[1])
     return pd.DataFrame({"tokens": ends, "types": np.searchsorted(first_places, ends)})
 
 
-def measures(ids):
+def measures(ids: NDArray[np.int32]) -> dict[str, float]:
     """The three numbers in the page's table. The page computes the same for a reader's text."""
     counts = np.unique(ids, return_counts=True)[1]
     curve = growth(ids, np.arange(1, 101) * len(ids) // 100)
@@ -43,7 +44,7 @@ def measures(ids):
     }
 
 
-def describe(docs):
+def describe(docs: list[str]) -> dict[str, object]:
     """One author's two curves and table, from samples of whole stories in random order."""
     text = words.encode(docs, "words")
     samples = [text.sample(SIZES[-1], seed).ids for seed in range(SAMPLES)]

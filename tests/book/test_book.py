@@ -2,7 +2,9 @@
 
 import ast
 import functools
+import inspect
 import os
+import pkgutil
 import re
 import subprocess
 import sys
@@ -10,7 +12,7 @@ import threading
 from collections import Counter
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import unquote, urldefrag
+from urllib.parse import unquote, urldefrag, urljoin
 
 import nbformat
 import pytest
@@ -131,6 +133,23 @@ def test_each_scorecard_link_lands_on_its_deciding_number(pages, folder):
         assert found & (shown | rounded), claim.id
 
 
+def test_the_scorecard_opens_with_one_table_of_every_verdict(pages, folder):
+    article = pages[folder / "_build/html/book/scorecard.html"].article
+    (table,) = article.select("table")
+    assert table.find_previous(["h1", "h2"]).name == "h1"
+    for row, claim in zip(table.select("tbody tr"), claims.table().itertuples(), strict=True):
+        badges = [badge.text for badge in row.select(".tl-verdict")]
+        assert badges == [verdict for verdict in (claim.verdict, claim.apart_verdict) if verdict]
+        assert row.a.text == claim.id and row.a["href"] == f"../{claim.link}"
+        assert re.search(r"\d", claim.number), claim.id
+
+
+def test_an_evidence_page_is_short(pages):
+    evidence = {path.name: page for path, page in pages.items() if path.parent.name == "evidence"}
+    lengths = {name: len(page.article.get_text(" ").split()) for name, page in evidence.items()}
+    assert {name: length for name, length in lengths.items() if length >= 2500} == {}
+
+
 def test_an_evidence_page_shows_no_code(pages):
     evidence = [page for path, page in pages.items() if path.parent.name == "evidence"]
     assert len(evidence) == len(CHAPTERS)
@@ -153,6 +172,25 @@ def library_names(code):
         if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in modules:
             names.add(f"{modules[node.value.id]}.{node.attr}")
     return names | set(modules.values())
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_page_shows_its_lessons_parameters_and_not_its_experiments(pages, folder, chapter):
+    page = pages[folder / f"_build/html/notebooks/{chapter}.html"]
+    first = page.select_one(".cell_input pre").text
+    assert re.search(r"(?m)^corpus = ", first) and re.search(r"(?m)^reading = ", first)
+    assert not re.search("run_experiment|@title|tokenlaws_book", pasted(pages, folder, chapter))
+
+
+def test_the_api_page_leads_with_what_the_lessons_use_and_each_has_an_example(pages, folder):
+    page = pages[folder / "_build/html/book/api.html"]
+    leading = {link["href"][1:] for link in page.article.table.select("a")}
+    used = set().union(*(library_names(pasted(pages, folder, chapter)) for chapter in CHAPTERS))
+    assert {name for name in used if not page.find(id=f"module-{name}")} - leading == set()
+    printing = re.compile(r"(?m)^(>>>|\.\.\.) .*\n(?!>>> |\.\.\. )\S")
+    for name in leading:
+        examples = page.find(id=name).parent.select(".doctest pre")
+        assert any(printing.search(example.text) for example in examples), name
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
@@ -181,9 +219,25 @@ def test_a_downloaded_notebook_is_whole_and_holds_its_figures(folder):
     for chapter in CHAPTERS:
         path = folder / f"_build/html/_sources/notebooks/{chapter}.ipynb"
         book, source = (nbformat.read(p, 4) for p in (path, folder / "notebooks" / path.name))
-        assert [cell.source for cell in book.cells] == [cell.source for cell in source.cells]
+        for cell, original in zip(book.cells, source.cells, strict=True):
+            assert cell.source.count("\n") == original.source.count("\n")
+            assert cell.source == original.source or cell.cell_type == "markdown"
         text = path.read_text(encoding="utf-8")
         assert "image/png" in text and "_static/" not in text and str(folder) not in text
+
+
+def test_only_notebooks_are_offered_and_their_links_work_from_anywhere(pages, folder, root):
+    links = [link["href"] for page in pages.values() for link in page.select("a[href*=_sources]")]
+    assert {Path(link).name for link in links} == {f"{chapter}.ipynb" for chapter in CHAPTERS}
+    repository = yaml.safe_load((root / "_config.yml").read_text())["repository"]
+    start = f"{repository['url']}/blob/{repository['branch']}/"
+    for path in folder.glob("_build/html/_sources/notebooks/*.ipynb"):
+        cells = nbformat.read(path, 4).cells
+        prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        targets = re.findall(r"\]\(([^)#]+)", prose)
+        assert targets and all(target.startswith("https://") for target in targets), path.name
+        own = [target.removeprefix(start) for target in targets if target.startswith(start)]
+        assert own and all((root / target).exists() for target in own), path.name
 
 
 def test_a_reload_and_back_keep_the_readers_place(visit):
@@ -211,6 +265,27 @@ def test_a_reference_table_keeps_names_whole(visit, width):
     assert set(names.evaluate_all("all => all.map(name => name.getClientRects().length)")) == {1}
 
 
+def test_a_wide_table_keeps_its_row_labels_on_a_phone(visit):
+    for name in ("book/glossary.html", "book/evidence/02_entropy_derivation.html"):
+        page = visit(name, 390)
+        page.add_style_tag(content="article table { min-width: 900px }")
+        page.evaluate("dispatchEvent(new Event('resize'))")
+        frame = page.locator(".tl-wide:has(table)").first
+        assert frame.evaluate("frame => (frame.scrollLeft = 1000, frame.scrollLeft)") > 400
+        label = frame.locator("tbody td").first.bounding_box()
+        assert label["x"] >= 0 and label["x"] + label["width"] < 260, name
+
+
+def test_the_front_page_has_its_findings_and_a_figure_that_a_phone_can_show(visit):
+    page = visit("book/intro.html", 390)
+    assert 3 <= page.locator("#what-we-found ol > li").count() <= 6
+    page.get_by_label("Paste some text").fill("to be or not to be")
+    expect(page.locator("#your-text .mark-line path")).to_have_count(6)
+    for chart in page.locator("#your-text svg.marks").all():
+        box = chart.bounding_box()
+        assert box["height"] > 270 and box["x"] + box["width"] <= 390
+
+
 def test_the_first_screen_says_where_to_start(visit):
     page = visit("book/intro.html")
     for reader in ("student", "practitioner", "author"):
@@ -231,6 +306,22 @@ def test_the_api_page_gives_return_types_and_whole_sentences(pages, folder):
     assert re.search(r"Return type:\s*LineFit", entry.text)
     # Napoleon reads "this: that" in a property's first line as a type and its description.
     assert [p.dt["id"] for p in page.select("dl.property") if "Type:" in p.dd.text] == []
+
+
+def test_no_result_on_the_api_page_is_split_at_a_colon(pages, folder):
+    def letters(text):
+        return re.sub(r"\W|_", "", re.sub(r":\w+:(?=`)", "", text))
+
+    page, with_colons = pages[folder / "_build/html/book/api.html"], 0
+    for entry in page.select("dl.function, dl.method"):
+        docstring = inspect.getdoc(pkgutil.resolve_name(entry.dt["id"]))
+        if written := re.search(r"Returns:\n(.*)", docstring):
+            heading = entry.find(lambda tag: tag.name == "dt" and tag.text == "Returns:")
+            shown = heading.find_next_sibling("dd").text.strip()
+            assert letters(shown).startswith(letters(written[1])), entry.dt["id"]
+            assert not shown.startswith(":"), entry.dt["id"]
+            with_colons += ": " in written[1]
+    assert with_colons
 
 
 def test_every_api_entry_describes_its_parameters_and_result(pages, folder):
@@ -256,14 +347,45 @@ def test_mathematics_renders_without_a_network(visit):
     expect(page.locator(".math:not(:has(mjx-container)), mjx-merror")).to_have_count(0)
 
 
-def test_the_slider_moves(visit):
-    slider = visit("notebooks/03_bpe_emergence.html").locator(".tl-slider").first
-    expect(slider.locator("output")).to_contain_text(re.compile(r"^0 merges, exponent"))
-    before = slider.locator("svg").inner_html(), slider.locator("code").all_inner_texts()
-    slider.locator("input").press("End")
-    expect(slider.locator("output")).to_contain_text("50,000 merges")
-    assert slider.locator("svg").inner_html() != before[0]
-    assert set(slider.locator("code").all_inner_texts()) - set(before[1])
+def chart_state(page):
+    """The values of the first chart's controls, and what it draws."""
+    chart = page.locator(".tl-chart").first
+    chart.locator("svg.marks").wait_for()
+    values = "all => all.map(control => [control.value, control.checked])"
+    marks = "all => all.map(mark => [mark.getAttribute('d'), mark.getAttribute('transform'), \
+        mark.getAttribute('fill'), mark.textContent])"
+    return (
+        chart.locator("input, select").evaluate_all(values),
+        chart.locator("svg.marks :is(path, text)").evaluate_all(marks),
+    )
+
+
+@pytest.mark.parametrize("number", [2, 3, 5, 7])
+def test_a_chart_moves_by_keyboard_and_agrees_with_its_controls_after_back(visit, number):
+    page = visit(f"notebooks/{CHAPTERS[number - 1]}.html")
+    start = chart_state(page)
+    control = page.locator(".tl-chart :is([type=range], :checked:not(option), select)").first
+    control.press("ArrowDown")
+    if chart_state(page)[0] == start[0]:  # it stood at that end already
+        control.press("ArrowUp")
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 500)))")
+    moved = chart_state(page)
+    assert moved[0] != start[0] and moved[1] != start[1]
+    page.goto(urljoin(page.url, "../book/glossary.html"))
+    page.go_back()
+    page.wait_for_selector("html[data-fitted]")
+    assert chart_state(page) in (start, moved)
+
+
+@pytest.mark.parametrize(
+    ("query", "among", "wanted"),
+    [("Renyi", 10, "glossary"), ("tokenizer", 2, "tokenisers"), ("size", 5, "vocabulary_size")],
+)
+def test_a_search_forgives_accents_and_american_spelling(visit, query, among, wanted):
+    page = visit(f"search.html?q={query}")
+    expect(page.locator(".search-summary")).to_contain_text("Search finished")
+    links = page.locator("#search-results li > a").evaluate_all("all => all.map(a => a.pathname)")
+    assert any(wanted in link for link in links[:among]), links
 
 
 def test_a_search_lands_on_the_passage(visit):

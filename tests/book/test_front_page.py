@@ -37,7 +37,7 @@ def address(root, tmp_path_factory):
 
 @pytest.fixture
 def page(browser, address):
-    """Whatever a test does on the page, it must raise no error, ask for nothing and store nothing."""
+    """Whatever a test does, the page must raise no error, request nothing and store nothing."""
     page, events = browser.new_page(), []
     page.on("pageerror", events.append)
     page.goto(address)
@@ -141,7 +141,7 @@ def test_it_works_by_keyboard_and_prints_a_still(page):
     for key in ("Tab", "Tab", "ArrowDown"):
         page.keyboard.press(key)
     page.emulate_media(media="print")
-    expect(page.locator("#your-text form")).to_be_hidden()
+    expect(page.locator("#your-text > form")).to_be_hidden()
     for law in ("zipf", "heaps"):
         legend = page.locator(f"#your-text-{law} .role-legend-label")
         expect(legend).to_have_text(["People", "GPT-3.5 Turbo", "Your text"])
