@@ -16,7 +16,7 @@ from tokenlaws.doubts import Doubts, noted
 from tokenlaws.heaps._average import looks_cut
 from tokenlaws.sampling import margins, spectra, units
 from tokenlaws.sampling.spectra import Spectrum
-from tokenlaws.support.counts import Floats
+from tokenlaws.support.counts import Floats, Numbers
 from tokenlaws.support.errors import InputError
 from tokenlaws.words.counting import Countable, as_sample, rule_of
 
@@ -33,7 +33,7 @@ _LAST_DOUBLINGS = np.array([0.25, 0.5, 1])
 
 
 def extended(
-    types: Floats, factor: ArrayLike, documents: float = np.inf, steady: float = STEADY
+    types: Floats, factor: Numbers, documents: float = np.inf, steady: float = STEADY
 ) -> Floats:
     """The types at ``factor`` times a text, from those in a quarter, a half and all of it.
 
@@ -80,7 +80,7 @@ class _Forecast:
         """Counts have none of this population, so that their prediction stays a lower bound."""
         return STEADY if self.by_documents else 0
 
-    def types(self, factor: ArrayLike, share: float = 1) -> Floats:
+    def types(self, factor: Numbers, share: float = 1) -> Floats:
         """The types in ``factor`` times the corpus, from the mean curve of a ``share`` of it."""
         drawn = share * self.seen.units
         known = self.seen.met(_LAST_DOUBLINGS * drawn) @ self.seen.types
@@ -90,18 +90,18 @@ class _Forecast:
         """Sampling error, joined to the method's own."""
         mean, types = self.types(factor), self.seen.types
         met = self.seen.met(_LAST_DOUBLINGS * self.seen.units)
-        # The usual bend steadies the answer, but may not suit this corpus. So the margin is that of
-        # the corpus's own bend, plus the gap between the two answers.
         known, far = (met @ types)[:, None], factor[:, None]
-        own = extended(known, far, steady=self.steady)
         # Each row of the spectrum is a Poisson count: move it by one standard deviation.
-        shifts = np.log(extended(known + met * np.sqrt(types), far, steady=self.steady) / own)
+        moved = extended(known + met * np.sqrt(types), far, self.seen.units, self.steady)
+        shifts = np.log(moved / mean[:, None])
         shifts -= np.log1p(np.sqrt(types) / types.sum())  # the types already seen are certain
         variance = mean**2 * (shifts**2).sum(axis=1) + np.maximum(mean - types.sum(), 0)
         method = mean * METHOD_ERROR * np.log(factor) ** 1.5
-        return np.hypot(self.reach * np.sqrt(variance), method) + np.abs(own[:, 0] - mean)
+        # The usual bend steadies the answer, but this corpus's own bend may be the right one.
+        own = extended(met @ types, factor, steady=self.steady)
+        return np.hypot(self.reach * np.sqrt(variance), method) + np.abs(own - mean)
 
-    def backtest(self, factor: Floats) -> tuple[ArrayLike, Doubts]:
+    def backtest(self, factor: Floats) -> tuple[Numbers, Doubts]:
         """Try the method on an average half and tenth: what to add to the margin, and why.
 
         It fails if it misses the whole by more than the margin claimed for as long a step. Nothing
@@ -123,7 +123,7 @@ class _Forecast:
         )
         return np.abs(gaps).max(axis=0), {"backtest": doubt}
 
-    def checked(self, factor: Floats) -> tuple[ArrayLike, ArrayLike, Doubts]:
+    def checked(self, factor: Floats) -> tuple[Numbers, Numbers, Doubts]:
         """The types and their margin at each ``factor`` over 1, unless a check withdraws them."""
         held = self.seen.held
         if not self.by_documents and looks_cut(pd.DataFrame({"m": held, "Vm": self.seen.types})):

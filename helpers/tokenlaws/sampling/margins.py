@@ -123,7 +123,7 @@ class Blocks:
         """The degrees of freedom behind a margin."""
         return max(units.effective(self.lengths) - 1, 1)
 
-    def jackknifed(self, values: ArrayLike) -> Floats:
+    def jackknifed(self, values: Floats | Sequence[ArrayLike]) -> Floats:
         """From a row of statistics of the whole corpus, and a row without each block.
 
         Corpora are compared at a fixed number of words, so what a block changes merely by its

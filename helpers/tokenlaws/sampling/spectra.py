@@ -7,18 +7,19 @@ gives the growth curve averaged over all orders of the units.
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy import special
 
 from tokenlaws import words
 from tokenlaws.support.compiled import kernel
-from tokenlaws.support.counts import Counts, Floats, Integers, grouped
+from tokenlaws.support.counts import Counts, Floats, Integers, Numbers, grouped
 
 
-def missed(marked: ArrayLike, drawn: ArrayLike, total: float) -> Floats:
+def missed(marked: Numbers, drawn: Numbers, total: float) -> Floats:
     """The chance that ``drawn`` of ``total`` things, without replacement, miss all ``marked``."""
     some = np.maximum(marked, 1)
     spare = total - some - drawn + 1
@@ -52,7 +53,7 @@ def add_up(
     return present[:used]
 
 
-def tallies(text: words.Encoded, docs: Integers | None = None) -> Integers:
+def tallies(text: words.Encoded, docs: Integers | None = None) -> NDArray[Any]:
     """A column for each word, whose four rows are those of a :class:`Spectrum` of that word alone.
 
     They are the documents that hold it, the number 1, the documents that hold it exactly once, and
@@ -98,7 +99,7 @@ class Spectrum:
         values, types = grouped(counts, whole=True)
         return cls(values, types, values * types, values * types, int(values @ types))
 
-    def met(self, drawn: ArrayLike) -> Floats:
+    def met(self, drawn: Numbers) -> Floats:
         """The chance that ``drawn`` units hold a given word. The last axis is the word's group."""
         return 1 - missed(self.held, np.expand_dims(drawn, -1), self.units)
 
@@ -106,11 +107,12 @@ class Spectrum:
         """By group, the chance that no other of ``drawn`` units has a word that one of them has."""
         return missed(self.held - 1, drawn - 1, self.units - 1)
 
-    def growth(self, drawn: float) -> tuple[float, float, float]:
+    def growth(self, drawn: float) -> Floats:
         """Heaps' exponent, the types and the singletons of the mean curve up to ``drawn`` units."""
         grid, slope = _fitting(drawn)
         curve = self.met(grid) @ self.types
-        return slope @ np.log(curve), curve[-1], drawn / self.units * self.alone(drawn) @ self.once
+        singletons = drawn / self.units * self.alone(drawn) @ self.once
+        return np.array([slope @ np.log(curve), curve[-1], singletons])
 
 
 @lru_cache(maxsize=64)

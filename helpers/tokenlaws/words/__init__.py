@@ -42,10 +42,10 @@ from itertools import chain, islice, pairwise
 import numpy as np
 import pandas as pd
 import regex
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from tokenlaws.support import seeds
-from tokenlaws.support.counts import tally
+from tokenlaws.support.counts import Integers, tally
 from tokenlaws.support.errors import (
     InputError,
     check_choice,
@@ -211,7 +211,10 @@ class Encoded:
         return np.append(0, np.cumsum(self.lengths))
 
     def take(
-        self, documents: ArrayLike | slice, lengths: ArrayLike | None = None, skip: ArrayLike = 0
+        self,
+        documents: NDArray[np.int64 | np.bool_] | slice,
+        lengths: Integers | None = None,
+        skip: Integers | int = 0,
     ) -> "Encoded":
         """Some of the documents, or a stretch of each.
 
