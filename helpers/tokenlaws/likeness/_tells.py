@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -28,8 +28,13 @@ _LONGER = 1.05
 _AROUND = 10  # pieces of context on each side
 _MOST_LISTED = 500
 _FOLDS = 5
-_HUMAN_MARKED = 0.07
+_HUMAN_MARKED = 0.08
 """A ban list ends where it can be expected to mark this share of the reference's documents."""
+_UNSEEN = 2
+"""A model's word that these human documents lack is in about this many of as many new ones.
+
+A phrase of n words is in 1 / n as many. Both were measured on stories by four chat models.
+"""
 _MOST_LUCK = 1e-4
 """A banned string has at most this p, since thousands are tried."""
 _LEAST_LEAN = 5
@@ -156,7 +161,7 @@ def _listed(both: words.Encoded, phrases: Phrases, is_text: _Mask, level: float)
     return rows
 
 
-def _chosen(holds: sparse.csr_array, ours: _Mask, theirs: _Mask, search: _Search) -> list[int]:
+def _chosen(holds: sparse.csr_array, unseen: Floats, ours: _Mask, theirs: _Mask, search: _Search) -> list[int]:
     """The rows of a ban list, chosen on two sets of documents.
 
     Each step takes the phrase that is in the most of our documents for each one of theirs. A little
@@ -164,8 +169,7 @@ def _chosen(holds: sparse.csr_array, ours: _Mask, theirs: _Mask, search: _Search
     last few documents, and it would do worse on new ones.
     """
     own, other = holds @ ours, holds @ theirs
-    # By Laplace's rule, a phrase that no human document here holds is still in about one more.
-    shares, costs = own / ours.sum(), (other + 1) / theirs.sum()
+    shares, costs = own / ours.sum(), (other + unseen) / theirs.sum()
     rows = np.flatnonzero(shares >= _LEAST_LEAN * costs)
     luck = special.bdtrc(own[rows] - 1, (own + other)[rows], ours[ours | theirs].mean())
     rows = rows[luck < _MOST_LUCK]
@@ -174,7 +178,7 @@ def _chosen(holds: sparse.csr_array, ours: _Mask, theirs: _Mask, search: _Search
     while (merits := shares / costs * (holds @ unmarked) ** 0.25).any():
         best = np.argmax(merits)
         found = search(rows[best])
-        cost = (found[theirs].sum() + 1) / theirs.sum()
+        cost = (found[theirs].sum() + unseen[rows[best]]) / theirs.sum()
         if cost > costs[best]:  # it also stands inside other words, as "hum" does in "human"
             costs[best] = cost
             shares[best] *= shares[best] >= _LEAST_LEAN * cost
@@ -197,11 +201,12 @@ def _banned(
         string = _written(both, phrases, row, is_over=True)[0].encode()
         return np.array([string in doc for doc in docs])
 
-    holds, marked = phrases.counts.sign(), np.zeros_like(is_text)
+    choose = partial(_chosen, phrases.counts.sign(), _UNSEEN / np.maximum(phrases.worded, 1))
+    marked = np.zeros_like(is_text)
     for fold in range(_FOLDS):
-        for row in _chosen(holds, is_text & (folds != fold), ~is_text & (folds != fold), search):
+        for row in choose(is_text & (folds != fold), ~is_text & (folds != fold), search):
             marked |= search(row) & (folds == fold)
-    rows = _chosen(holds, is_text, ~is_text, search)
+    rows = choose(is_text, ~is_text, search)
     ban = [_written(both, phrases, row, is_over=True)[0] for row in rows]
     return ban, float(marked[is_text].mean()), float(marked[~is_text].mean())
 
