@@ -16,8 +16,8 @@ from tokenlaws.sampling.units import LEAST_DOCUMENTS, independent, part
 from tokenlaws.support.errors import as_list, check_number
 from tokenlaws.words.counting import Countable, Sample, as_sample, counted, rule_of
 
-DEFAULT = "bending slope"
-"""The name of the method in :func:`predict`."""
+METHODS = {"documents": "two populations", "tokens": "bending slope"}
+"""The name of the method in :func:`predict`, by what the corpus is made of."""
 COLUMNS = ["unit", "factor", "sample", "tokens", "types", "method", "predicted", "predicted_margin"]
 
 
@@ -80,7 +80,7 @@ def backtest(
         with warnings.catch_warnings(action="ignore", category=Doubt):  # the row has the truth
             answers = predictor(sample, tokens)
         for row in answers.to_dict("records"):
-            guess = row.get("method", DEFAULT), row["types"], row.get("types_margin", np.nan)
+            guess = row.get("method", METHODS[unit]), row["types"], row.get("types_margin", np.nan)
             rows.append((unit, factor, length, tokens, types, *guess))
     table = pd.DataFrame(rows, columns=COLUMNS)
     miss = table.predicted - table.types

@@ -37,13 +37,14 @@ def add_up(
     A row is laid out as :func:`tallies` says, but its second entry is a mark: twice the last
     document that held the word, plus 1 once that document has repeated it.
     """
-    present, used = np.empty(len(state) + 1, np.int64), 0
+    present, used = np.empty(len(state), np.int64), 0
     for doc in docs:
         mark = 2 * (doc + 1)
         for word in ids[edges[doc] : edges[doc + 1]]:
             row = np.uint32(word)
-            present[used] = row
-            used += state[row, 1] == 0
+            if state[row, 1] == 0:
+                present[used] = row
+                used += 1
             first = state[row, 1] >> 1 != doc + 1
             second = state[row, 1] == mark
             state[row, 0] += first
