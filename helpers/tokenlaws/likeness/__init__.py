@@ -1,4 +1,4 @@
-"""How like a human reference a text is, at which temperature it is closest, and what differs.
+"""How far a text is from a human reference, what gives it away, and at which temperature.
 
 Pass documents as they are, with their prompts and with any empty replies. The functions make the
 comparison fair:
@@ -18,7 +18,7 @@ Margins and tests go by documents, which are taken to be independent. Without pr
 under ten documents is cut into passages of 100 words, and the result speaks only for that text.
 """
 
-from tokenlaws.likeness._closest import Closest, closest
+from tokenlaws.likeness._closest import Closest, by_size, closest
 from tokenlaws.likeness._closest import locate as locate
 from tokenlaws.likeness._distance import distance
 from tokenlaws.likeness._measures import MEASURES, measures
@@ -31,6 +31,7 @@ __all__ = [
     "MEASURES",
     "Closest",
     "Tells",
+    "by_size",
     "check_replies",
     "closest",
     "distance",

@@ -1,5 +1,6 @@
 """The temperature at which a model has as many distinct words as people do."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
@@ -7,9 +8,11 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 import scipy
+from numpy.typing import ArrayLike
 from scipy import special
 
-from tokenlaws.doubts import Doubts, warn
+from tokenlaws import heaps
+from tokenlaws.doubts import Doubt, Doubts, noted, warn
 from tokenlaws.likeness import _sides
 from tokenlaws.likeness._statistics import Measured, pair
 from tokenlaws.sampling import margins
@@ -38,7 +41,8 @@ class Closest:
         crossings: Every temperature at which the curve crosses.
         curve: One row for each ``temperature``: its ``types`` and the ``human_types`` in as many
             ``words``, their ``ratio`` with a 95% interval from ``ratio_low`` to ``ratio_high``, the
-            ``human_types_margin``, and the ``documents`` that have words. A setting with under
+            ``human_types_margin``, and the ``documents`` that have words. ``factor`` is
+            ``words`` over the number that was measured. A setting with under
             ten documents or 100 words has NaN, and plays no part.
         rule: The word rule.
         doubts: The sentence of each ``Doubt`` that was raised, by its key.
@@ -118,6 +122,66 @@ def _ratio(text: Measured, human: Measured) -> list[float]:
     return [ratio, ratio / spread, ratio * spread, human_margin, ours[0], theirs[0]]
 
 
+def _by_size(text: _sides.Side, human: _sides.Side, sizes: ArrayLike) -> pd.DataFrame:
+    """The ratio in all the words that can be compared, and then at each of ``sizes``."""
+    both, size = pair(text, human)
+    table = pd.DataFrame(np.nan, range(1 + np.size(sizes)), _COLUMNS)
+    if both:
+        table.iloc[0] = _ratio(*both)
+    if both and np.size(sizes):
+        with warnings.catch_warnings(action="ignore", category=Doubt):  # the margins hold them
+            ours, theirs = (heaps.predict(each.side.text, sizes) for each in both)
+        # A prediction takes the text as given, so the error of the measured ratio is added.
+        errors = [ours.types_margin / ours.types, theirs.types_margin / theirs.types]
+        spread = np.exp(np.hypot(np.hypot(*errors), np.log(table.ratio_high[0] / table.ratio[0])))
+        ratio = ours.types / theirs.types
+        ratios = [ratio, ratio / spread, ratio * spread]
+        table.iloc[1:] = np.column_stack([*ratios, theirs.types_margin, ours.types, theirs.types])
+    amounts = np.append(size, sizes).astype(int)
+    return table.assign(documents=text.documents, words=amounts, factor=amounts / max(size, 1))
+
+
+def by_size(
+    texts: Mapping[_sides.Name, Iterable[str]],
+    reference: Iterable[str],
+    sizes: ArrayLike = (10**3, 10**4, 10**5, 10**6),
+    *,
+    prompts: Iterable[str] | None = None,
+    rule: str = "auto",
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Each text's distinct words as a ratio to its reference's, in more text and in less.
+
+    Args:
+        texts: Each text's documents, under its name.
+        reference: Human documents: at least ten, with 100 words.
+        sizes: Numbers of words. Beyond the text, both vocabularies come from ``heaps.predict``.
+        prompts: The opening of its original that each document was written from, if it was.
+        rule: The word rule. ``auto`` goes by the reference.
+        seed: Seeds the jackknife's blocks.
+
+    Returns:
+        For each ``text``, a row for all the ``words`` that can be compared, and then one for each
+        size. The columns are those of ``Closest.curve``. A ``factor`` above 1 is a forecast, and
+        one above 100 is beyond those that were tested.
+
+    Warns:
+        Doubt: The reference holds copies, and is measured as given. Or a text is in another script
+            than the reference, and is not compared with it.
+
+    Example:
+        >>> from tokenlaws import corpora, likeness
+        >>> docs = corpora.load("sotu", limit=400)
+        >>> clipped = [" ".join(word[:3] for word in doc.split()) for doc in docs[200:]]
+        >>> table = likeness.by_size({"clipped": clipped}, docs[:200], [1000, 100_000])
+        >>> table.ratio.round(1).tolist()
+        [0.3, 0.7, 0.2]
+    """
+    sides, human, doubts = _sides.read(texts, reference, prompts, rule, seed)
+    tables = [_by_size(text, human, sizes).assign(text=name) for name, text in sides.items()]
+    return noted(pd.concat(tables, ignore_index=True), doubts, rule=human.text.rule)
+
+
 def _is_temperature(key: object) -> bool:
     return isinstance(key, Real) and not isinstance(key, bool) and 0 <= float(key) < np.inf
 
@@ -129,6 +193,7 @@ def closest(
     prompts: Iterable[str] | None = None,
     rule: str = "auto",
     seed: int = 0,
+    words: int | None = None,
 ) -> Closest:
     """The temperature at which a model uses as many distinct words as the humans.
 
@@ -143,6 +208,8 @@ def closest(
         prompts: The opening of its original that each document was written from, if it was.
         rule: The word rule. ``auto`` goes by the reference.
         seed: Seeds the jackknife's blocks.
+        words: The amount of text at which to compare them, as in :func:`by_size`. The answer
+            changes with it. The default is all that there is.
 
     Returns:
         The curve, and where it meets the humans.
@@ -168,12 +235,8 @@ def closest(
     if not isinstance(texts, Mapping) or not texts or not all(map(_is_temperature, texts)):
         raise InputError("Expected documents by temperature, such as {0.5: docs, 1.0: others}.")
     sides, human, doubts = _sides.read(texts, reference, prompts, rule, seed)
-    rows = []
-    for setting, text in sorted(sides.items()):
-        both, size = pair(text, human)
-        numbers = _ratio(*both) if both else [np.nan] * len(_COLUMNS)
-        rows.append([float(setting), *numbers, text.documents, size])
-    curve = pd.DataFrame(rows, columns=["temperature", *_COLUMNS, "documents", "words"])
+    rows = {float(t): _by_size(sides[t], human, words or ()).tail(1) for t in sorted(sides)}
+    curve = pd.concat(rows, names=["temperature", None]).reset_index(0).reset_index(drop=True)
     if curve.ratio.isna().all():
         too_little = f"Too little was written at every temperature. {_sides.TOO_LITTLE}"
         raise InputError(doubts.get("script", too_little))

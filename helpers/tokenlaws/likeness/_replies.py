@@ -28,7 +28,9 @@ _PREAMBLE = re.compile(
     r"|here(?:['’]s| is| are) (?:[^\n]{0,300}:\**\s*\n|an? [^\n]{0,30}\bwords? ))"
 ).match
 _TEMPLATE = re.compile(
-    r"(?i)[\s*#]*(?:(?:instruction|prompt|user|human|system)\**:|\[INST\]|<\|(?:im_start|user)\|>)"
+    r"(?i)[\s*#]*(?:(?:instruction|prompt|user|human|system)\**:|\[INST\]|<\|(?:im_start|user)\|>"
+    r"|(?:please )?(?:write|rewrite|continue|complete|summari[sz]e) (?:an?|the|this) "
+    r"(?:\S+ ){0,3}(?:story|text|abstract|essay|article|paragraph|passage|review|poem|reply)\b)"
 ).match
 
 
@@ -74,9 +76,9 @@ def check_replies(
         One row for each reply, with its number of ``words`` and six columns of True or False. It
         was ``refused``; it ``loops``, which means that over half of its runs of four words repeat
         an earlier run; it opens with a ``preamble`` such as "Here is a story:"; it has a block of
-        ``reasoning``; it starts with an ``echo`` of a chat template or of eight words of an
-        instruction; or it has a ``shared_opening`` with its own document of the reference, as most
-        of the replies do.
+        ``reasoning``; it starts with an ``echo`` of a chat template, of a request such as "Write a
+        story", or of eight words of an instruction; or it has a ``shared_opening`` with its own
+        document of the reference, as most of the replies do.
 
     Example:
         >>> from tokenlaws import likeness

@@ -1,12 +1,14 @@
 """Tells: the words, marks and phrases that give a text away, and a list of them to ban."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import scipy
 from numpy.typing import NDArray
 from scipy import sparse, special
@@ -20,8 +22,6 @@ from tokenlaws.support.counts import Floats, Integers
 from tokenlaws.support.errors import InputError, check_integer, check_number
 
 _Mask = NDArray[np.bool_]
-_Search = Callable[[int], _Mask]
-"""From a phrase's row to the documents that hold it, even as a part of longer words."""
 _FEWEST = 5  # documents must hold a phrase
 _LONGER = 1.05
 """Among phrases that overlap, each further word multiplies the claim to be listed by this."""
@@ -33,7 +33,7 @@ _HUMAN_MARKED = 0.08
 _UNSEEN = 2
 """A model's word that these human documents lack is in about this many of as many new ones.
 
-A phrase of n words is in 1 / n as many. Both were measured on stories by four chat models.
+A phrase of n words is in 1 / n as many. Both are rounded, from stories by four chat models.
 """
 _MOST_LUCK = 1e-4
 """A banned string has at most this p, since thousands are tried."""
@@ -100,11 +100,9 @@ def _merged(table: pd.DataFrame, phrases: Phrases, boundary: int) -> pd.DataFram
     """Without the phrases that mostly overlap a stronger one, on the side that they lean to."""
     claims = table.effect * _LONGER ** phrases.worded[table.index]
     claimed, fresh = np.zeros(phrases.starts.shape[1], bool), []
-    for row in claims.sort_values(ascending=False, kind="stable").index:
+    for row, is_over in table.is_over.iloc[np.argsort(-claims, kind="stable")].items():
         starts = phrases.places(row)
-        spans = starts[(starts < boundary) == table.is_over[row], None] + np.arange(
-            phrases.lengths[row]
-        )
+        spans = starts[(starts < boundary) == is_over, None] + np.arange(phrases.lengths[row])
         if 2 * claimed[spans].any(axis=1).sum() < len(spans):
             fresh.append(row)
             claimed[spans] = True
@@ -114,27 +112,17 @@ def _merged(table: pd.DataFrame, phrases: Phrases, boundary: int) -> pd.DataFram
 
 
 def _rates(counts: sparse.csr_array, lengths: Integers, is_text: _Mask) -> pd.DataFrame:
-    """Rates and their ratio. A count is worth less by the factor that it bunches in documents."""
-    table = pd.DataFrame()
-    bunching, amounts = [], []
+    """Each side's use of some phrases, and the ratio of their rates."""
+    table, rates, variance = pd.DataFrame(), [], 0
     for side, docs in (("", is_text), ("human_", ~is_text)):
-        part, sizes = counts[:, docs].astype(float), lengths[docs].astype(float)
-        count = part.sum(axis=1)
-        rate = count / sizes.sum()
-        squares = part.power(2).sum(axis=1) - 2 * rate * (part @ sizes) + rate**2 * (sizes @ sizes)
-        bunching.append(squares / np.maximum(count, 1))
-        amounts.append([sizes.sum()])
-        table[f"{side}rate"] = 1e4 * rate
-        table[f"{side}count"] = count.astype(int)
-        table[f"{side}documents"] = np.diff(part.indptr)
-        table[f"{side}share"] = np.diff(part.indptr) / len(sizes)
-    times = table[["count", "human_count"]].to_numpy().T
-    spread = np.maximum(np.where(times > 0, bunching, bunching[::-1]), 1)
-    # The ratio of two Jeffreys posteriors for a Poisson rate has an F distribution.
-    centre = np.divide(*(times + spread / 2) / amounts)
-    low, high = centre * special.fdtri(*(2 * times / spread + 1), [[0.025], [0.975]])
-    ratio = np.divide(*np.maximum(times, 0.5) / amounts)
-    return table.assign(ratio=ratio, ratio_low=low, ratio_high=high)
+        count, holders = counts @ docs, counts.sign() @ docs
+        table[f"{side}count"], table[f"{side}rate"] = count, 1e4 * count / (lengths @ docs)
+        table[f"{side}documents"], table[f"{side}share"] = holders, holders / docs.sum()
+        rates.append(np.maximum(count, 0.5) / (lengths @ docs))
+        # The variance of the count's logarithm, if the documents that hold it come at random.
+        variance += (counts.power(2) @ docs + 0.5) / (count + 0.5) ** 2
+    ratio, spread = np.divide(*rates), np.exp(1.96 * np.sqrt(variance))
+    return table.assign(ratio=ratio, ratio_low=ratio / spread, ratio_high=ratio * spread)
 
 
 def _written(both: words.Encoded, phrases: Phrases, row: int, is_over: bool) -> tuple[str, str]:
@@ -161,7 +149,7 @@ def _listed(both: words.Encoded, phrases: Phrases, is_text: _Mask, level: float)
     return rows
 
 
-def _chosen(holds: sparse.csr_array, unseen: Floats, ours: _Mask, theirs: _Mask, search: _Search) -> list[int]:
+def _chosen(holds: sparse.csr_array, unseen: Floats, ours: _Mask, theirs: _Mask) -> Integers:
     """The rows of a ban list, chosen on two sets of documents.
 
     Each step takes the phrase that is in the most of our documents for each one of theirs. A little
@@ -173,42 +161,40 @@ def _chosen(holds: sparse.csr_array, unseen: Floats, ours: _Mask, theirs: _Mask,
     rows = np.flatnonzero(shares >= _LEAST_LEAN * costs)
     luck = special.bdtrc(own[rows] - 1, (own + other)[rows], ours[ours | theirs].mean())
     rows = rows[luck < _MOST_LUCK]
-    holds, shares, costs = holds[rows], shares[rows], costs[rows]
-    chosen, unmarked = [], ours
-    while (merits := shares / costs * (holds @ unmarked) ** 0.25).any():
-        best = np.argmax(merits)
-        found = search(rows[best])
-        cost = (found[theirs].sum() + unseen[rows[best]]) / theirs.sum()
-        if cost > costs[best]:  # it also stands inside other words, as "hum" does in "human"
-            costs[best] = cost
-            shares[best] *= shares[best] >= _LEAST_LEAN * cost
-        elif chosen and costs[chosen].sum() + cost > _HUMAN_MARKED:
-            break
-        else:
-            chosen.append(best)
-            shares[best], unmarked = 0, unmarked & ~found
-    return rows[chosen].tolist()
+    holds, leans, chosen, unmarked = holds[rows], (shares / costs)[rows], [], ours.copy()
+    while costs[rows[chosen]].sum() < _HUMAN_MARKED and (new := holds @ unmarked).any():
+        best = np.argmax(leans * new**0.25)
+        chosen.append(best)
+        unmarked[holds.indices[holds.indptr[best] : holds.indptr[best + 1]]] = False
+    return rows[chosen]
+
+
+def _marks(strings: Iterable[str], docs: pa.Array) -> _Mask:
+    """Which documents hold any of the strings, even as a part of longer words."""
+    pattern = "|".join([r"a\A", *map(re.escape, strings)])  # the first never matches
+    return np.array(pc.match_substring_regex(docs, pattern))
 
 
 def _banned(
     both: words.Encoded, phrases: Phrases, is_text: _Mask, folds: Integers
 ) -> tuple[list[str], float, float]:
     """The ban list, and the shares of each side that are marked by a list from the other folds."""
-    docs = [spelt(both, *ends).encode() for ends in pairwise(both.edges)]
+    docs = pa.array([spelt(both, *ends) for ends in pairwise(both.edges)], "large_string")
+    holds, unseen = phrases.counts.sign(), _UNSEEN / np.maximum(phrases.worded, 1)
 
-    @cache
-    def search(row: int) -> _Mask:
-        string = _written(both, phrases, row, is_over=True)[0].encode()
-        return np.array([string in doc for doc in docs])
+    def choose(among: _Mask) -> list[str]:
+        theirs = among & ~is_text
+        rows = _chosen(holds, unseen, among & is_text, theirs)
+        strings = [_written(both, phrases, row, is_over=True)[0] for row in rows]
+        # Drop a string that people use inside other words, as "hum" is in "human".
+        caught = docs.filter(theirs & _marks(strings, docs)).to_pylist()
+        limits = zip(strings, holds[rows] @ theirs + _UNSEEN, strict=True)
+        return [string for string, most in limits if sum(string in doc for doc in caught) <= most]
 
-    choose = partial(_chosen, phrases.counts.sign(), _UNSEEN / np.maximum(phrases.worded, 1))
     marked = np.zeros_like(is_text)
-    for fold in range(_FOLDS):
-        for row in choose(is_text & (folds != fold), ~is_text & (folds != fold), search):
-            marked |= search(row) & (folds == fold)
-    rows = choose(is_text, ~is_text, search)
-    ban = [_written(both, phrases, row, is_over=True)[0] for row in rows]
-    return ban, float(marked[is_text].mean()), float(marked[~is_text].mean())
+    for is_held_out in folds == np.arange(_FOLDS)[:, None]:
+        marked[is_held_out] = _marks(choose(~is_held_out), docs.filter(is_held_out))
+    return choose(np.ones_like(is_text)), marked[is_text].mean(), marked[~is_text].mean()
 
 
 def _find(
