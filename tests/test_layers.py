@@ -11,10 +11,12 @@ import pytest
 import tokenlaws
 
 LIBRARY = [
-    {"__init__", "_moved", "support"},
-    {"corpora", "words", "controls"},
+    {"__init__", "support"},
+    {"cleaning"},
+    {"corpora", "words", "controls", "doubts"},
+    {"sampling"},
     {"zipf", "entropy", "heaps", "dependence", "overlap", "uncertainty", "ngrams", "copies"},
-    {"cautions", "diversity"},
+    {"diversity"},
     {"description", "comparison"},
     {"likeness"},
     {"bpe", "tokenisers"},
@@ -26,10 +28,10 @@ LIBRARY = [
 BOOK = [
     {"__init__", "paths", "profiles", "arms", "batch"},
     {"records", "provenance"},
-    {"display", "plots", "studies"},
-    {"experiments", "claims"},
-    {"exhibits"},
-    {"lesson", "released"},
+    {"display", "charts", "text"},
+    {"experiments", "claims", "exhibits"},
+    {"shared"},
+    {"chapters", "lesson"},
     {"build"},
 ]
 LAYERS = [("tokenlaws", layer) for layer in LIBRARY] + [("tokenlaws_book", layer) for layer in BOOK]
@@ -71,8 +73,8 @@ def faults(module, source):
             continue
         if level(name) > level(module):
             yield f"imports {'.'.join(name)} from above"
-        if any(f"{'.'.join(name)}.".startswith(f"{old}.") for old in tokenlaws._moved.MOVED):
-            yield f"imports {'.'.join(name)} by its old path"
+        if name[1:2] == module[1:2] == ("chapters",) and name[2] != module[2]:
+            yield f"imports the code of the chapter {name[2]}"
         for place in (place for place, part in enumerate(name) if private(part)):
             is_module = any(known[: place + 1] == name[: place + 1] for known in MODULES)
             beside = module[:place] == name[:place] and (place > 1 or module[1] == "__init__")
@@ -111,7 +113,6 @@ def test_the_packages_keep_to_their_layers():
         "import torch",
         "import tokenlaws_book",
         "from tokenlaws_book import paths",
-        "from tokenlaws import records",
         "from tokenlaws.corpora import _sources",
         "from tokenlaws import _cache",
         "from tokenlaws.zipf._power_law import _fit",
@@ -120,6 +121,12 @@ def test_the_packages_keep_to_their_layers():
 )
 def test_each_kind_of_breach_is_seen(source):
     assert list(faults(("tokenlaws", "zipf", "__init__"), source))
+
+
+def test_a_chapter_may_not_import_another():
+    source = "from tokenlaws_book.chapters.zipf_primer import analysis"
+    assert list(faults(("tokenlaws_book", "chapters", "bpe_emergence", "figures"), source))
+    assert not list(faults(("tokenlaws_book", "chapters", "zipf_primer", "figures"), source))
 
 
 def test_the_library_knows_of_no_chapter():

@@ -14,7 +14,7 @@ _EMBED = {"actions": False, "renderer": "svg"}
 
 
 @cache
-def _libraries() -> str:
+def libraries() -> str:
     """Vega, Vega-Lite and their loader, as one script. Altair's own HTML would fetch them."""
     major, minor, _ = alt.SCHEMA_VERSION.split(".")
     bundle = vl_convert.javascript_bundle(vl_version=f"{major}_{minor}")
@@ -29,7 +29,7 @@ def markup(spec: dict[str, Any], alt_text: str = UNDESCRIBED) -> str:
         f'<div class="tl-chart" role="group" aria-label="{html.escape(alt_text)}">'
         # With autocomplete, Back would restore the controls and not the chart.
         f'<form autocomplete="off" id="{name}"></form></div>'
-        f'<script class="tl-vega">{_libraries()}</script>'
+        f'<script class="tl-vega">{libraries()}</script>'
         f"<script>vegaEmbed('#{name}', {data}, {json.dumps(_EMBED)})</script>"
     )
 

@@ -47,7 +47,7 @@ def _times(lessons: Mapping[str, float]) -> str:
 
 def _vega(static: Path) -> str:
     """The charts' libraries, in the file that the lessons share. The text shows before it loads."""
-    name = reading.stored(charts._libraries().encode(), "js", static)
+    name = reading.stored(charts.libraries().encode(), "js", static)
     return f'<script defer src="../_static/{name}"></script>'
 
 
