@@ -96,7 +96,7 @@ function chart(title, xTitle, yTitle, yFormat, texts, points) {
     data: {values},
     mark: {type: "line", strokeWidth: 2.5, aria: false},
     encoding: {
-      x: axis("x", xTitle, ",d"),
+      x: axis("x", xTitle, "~s"),
       y: axis("y", yTitle, yFormat),
       color: byText(["#000000", "#D55E00", "#0072B2"]),
       strokeDash: byText([[2, 3], [7, 3], [1, 0]]),
@@ -132,7 +132,7 @@ async function draw() {
   const shares = text => text.ranks.map(([rank, count]) => [rank, count / text.words]);
   const charts = {
     zipf: chart("Zipf's law", "Rank of the word (1 is the commonest)", "Share of all the words", ".1~p", texts, shares),
-    heaps: chart("Heaps' law", "Words read", "Distinct words", ",d", texts, text => text.growth),
+    heaps: chart("Heaps' law", "Words read", "Distinct words", "~s", texts, text => text.growth),
   };
   fillTable(texts);
   views.splice(0).forEach(view => view.finalize());

@@ -38,6 +38,15 @@ class Doubt(UserWarning):
     - ``backtest``: the prediction fails on parts of this very corpus, and its margin was widened.
     - ``closed``: no word is rare, so next to no new ones are predicted.
     - ``range``: a size is beyond those that were tested.
+
+    Example:
+        >>> import warnings
+        >>> from tokenlaws import corpora, heaps, words
+        >>> counts = words.count(corpora.load("sotu", 300))
+        >>> with warnings.catch_warnings(action="ignore", category=heaps.Doubt):
+        ...     forecast = heaps.predict(counts, 100_000)
+        >>> list(forecast.attrs["doubts"])
+        ['lower_bound']
     """
 
 

@@ -268,7 +268,7 @@ def test_a_reference_table_keeps_names_whole(visit, width):
 def test_a_wide_table_keeps_its_row_labels_on_a_phone(visit):
     for name in ("book/glossary.html", "book/evidence/02_entropy_derivation.html"):
         page = visit(name, 390)
-        page.add_style_tag(content="article table { min-width: 900px }")
+        page.add_style_tag(content="article td + td { min-width: 500px !important }")
         page.evaluate("dispatchEvent(new Event('resize'))")
         frame = page.locator(".tl-wide:has(table)").first
         assert frame.evaluate("frame => (frame.scrollLeft = 1000, frame.scrollLeft)") > 400

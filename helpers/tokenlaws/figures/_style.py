@@ -56,7 +56,15 @@ def _drawable() -> set[int]:
 
 
 def style() -> None:
-    """Set matplotlib's fonts, colour-blind-safe palette and layout for the plots that follow."""
+    """Set matplotlib's fonts, colour-blind-safe palette and layout for the plots that follow.
+
+    Example:
+        >>> import matplotlib.pyplot as plt
+        >>> from tokenlaws import figures
+        >>> figures.style()
+        >>> plt.rcParams["legend.fontsize"], plt.rcParams["axes.spines.top"]
+        (9.0, False)
+    """
     import seaborn as sns  # slow to import, and the colours do without it
 
     rc: dict[str, Any] = {
