@@ -9,14 +9,14 @@
 # ---
 
 # %% [markdown]
-# # Does one temperature make a model's vocabulary human?
+# # Does a model write like a person?
 #
-# [Chapter 7](07_what_moves_heaps.ipynb) showed that a model uses fewer words than people when it is
-# cold, and more when it is hot. So somewhere it uses just as many. If that temperature were always
-# the same, we could all set it once.
+# [Chapter 7](07_what_moves_heaps.ipynb) showed that a model uses fewer distinct words than people
+# at a low temperature, and more at a high one. So at some temperature it uses just as many. Does it
+# then write like a person?
 #
-# In our runs it is usually a little under 1, and it shifts with the subject and the kind of model.
-# Nor is the right number of words enough: at that temperature, other things give the model away.
+# No. It has the right number of words, but it chooses other words. We will measure that difference
+# with one number, and then find the words that give the model away.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -26,39 +26,33 @@ import sys
 
 if "google.colab" in sys.modules:
     url = os.environ.get("TOKENLAWS_REPOSITORY", "https://github.com/token-laws/token-laws")
-    command = [sys.executable, "-m", "pip", "install", "-q", f"git+{url}"]
+    command = [sys.executable, "-m", "pip", "install", "-q", f"tokenlaws[lessons] @ git+{url}"]
     if (pip := subprocess.run(command, capture_output=True, text=True)).returncode:
         raise RuntimeError(f"The package did not install:\n{pip.stderr}")
 
 # %% tags=["parameters"]
-# @title Parameters of the experiment at the end, for papermill
-profile = "quick"  # ci, quick, recorded, colab or paper. It fills in each ... below
-corpus = ...  # a name, a Hub id, a file or a folder
-limit = ...  # documents that the model rewrites at each temperature
-seed = ...
-model = ...  # a Hub id or a folder
-instruction = ...  # for a chat model, such as "Write a text that begins: {opening}"
-temperatures = ...
-arms = ...  # such as {"plain": {}, "top-k": {"top_k": 50}}; each may change any setting here
-only = ...  # run only these arms
-human_limit = ...  # human documents to read; None takes all
-shortest = ...  # the fewest words that one may have
-max_tokens = ...
-controls = ...  # how many times people take the model's place
-other = ...  # a corpus on another subject, for a control that ought to fail
-batch_size = ...
-scheduler = ...  # the address of a Dask scheduler
-column = ...  # from here on, as in corpora.load
-unit = ...
-encoding = ...
-format = ...
-header = ...
-role = ...
-sheet = ...
-skip_rows = ...
-strip_html = ...
-split = ...
-config = ...
+corpus = "sotu"  # a corpus by name, a Hub id, a file or a folder
+reading = {}  # how to read a file, such as {"column": "body"}
+limit = 60  # documents that the model rewrites at each temperature
+seed = 0
+model = "EleutherAI/gpt-neo-125m"  # a Hub id or a folder
+instruction = None  # for a chat model, such as "Continue this text: {opening}"
+temperatures = [0.6, 1.0]
+max_tokens = 64  # the longest document that the model writes
+
+# For the experiment at the end.
+run_experiment = True  # False skips it
+profile = "quick"  # ci, quick, recorded, colab or paper
+column = None  # the text column of a table; every other reading option can be passed too
+arms = {"main": {}}  # each variation, and the settings that it changes, such as model or top_k
+only = []  # run only these arms, or the parts "stories" and "families"
+human_limit = 2000  # human documents to read; None takes all
+shortest = 20  # the fewest words that a human document may have
+controls = 2  # how many times other people take the model's place
+other = None  # a corpus on another subject, for a control that ought to fail
+precision = "auto"  # or float32, bfloat16 or float16
+batch_size = 64
+scheduler = None  # the address of a Dask scheduler
 
 # %% tags=["begin"]
 # @title Open the chapter
@@ -67,168 +61,213 @@ from tokenlaws_book import lesson
 chapter = lesson.begin("11_like_a_person", globals())
 
 # %% [markdown]
-# ## Cold, warm and hot
+# ## The right number of words
 #
-# As in chapter 7, a small model gets the first five words of sixty paragraphs from the State of the
-# Union addresses. This time it writes at three temperatures.
+# Here a small model continues the first five words of one sentence, at a low temperature and at a
+# high one.
 
 # %%
-import matplotlib.pyplot as plt
-import numpy as np
-
 from tokenlaws import corpora, figures, likeness, words
 from tokenlaws.models.generation import Decoding, emulate, prompt
 
-human = corpora.load("sotu", limit=60)
-model = "EleutherAI/gpt-neo-125m"
-
-# %% tags=["begin"]
-# @title In a batch, use the batch's model
-model = chapter.chosen("model", globals().get("model"))
-
-# %%
-texts = {t: list(emulate(human, model, Decoding(t), max_tokens=96)) for t in (0.6, 0.8, 1.0)}
-for temperature, docs in texts.items():
-    print(f"{temperature}:", *docs[0].split()[:30])
+original = "The river rose in the spring, as it does each year. " * 2
+for heat in temperatures:
+    text = emulate([original], model, Decoding(heat), instruction=instruction, precision="float32")
+    print(f"{heat}:", *text)
 
 # %% [markdown]
-# A fair count needs two things. The first five words are human on both sides, so we drop them. And
-# a long document repeats itself more than a short one, so we cut each pair to the shorter of the
-# two.
-
-
-# %%
-def ratio(docs):
-    ours, theirs = set(), set()
-    for written, original in zip(docs, human, strict=True):
-        a, b = words.split(written)[5:], words.split(original)[5:]
-        ours.update(a[: len(b)])
-        theirs.update(b[: len(a)])
-    return len(ours) / len(theirs)
-
-
-ratios = [ratio(docs) for docs in texts.values()]
-print(np.round(ratios, 2))
-
-# %% [markdown]
-# A ratio of 1 is a human vocabulary. To find the temperature that gives it, join the points, and
-# read off where they cross.
+# Now let the model rewrite some documents of the corpus in the same way. `likeness.closest` divides
+# the model's number of distinct words by the people's, in equal amounts of text. It then estimates
+# the temperature at which that ratio is 1.
 
 # %%
-print(np.interp(1, ratios, list(texts)).round(2))
-
-# %% [markdown]
-# `likeness.closest` does the same with more care, and says how sure we can be. It leaves out some
-# documents at a time, and sees how far the answer moves.
-
-# %% caption="The model's vocabulary as a multiple of the human one, with 95% intervals. The dotted line is the humans." alt="A curve that rises with temperature, and a level line at 1."
+human = corpora.load(corpus, limit, seed, **reading)
 prompts = [prompt(doc) for doc in human]
+
+
+def write(heat):
+    options = {"instruction": instruction, "max_tokens": max_tokens, "seed": seed}
+    return list(emulate(human, model, Decoding(heat), **options))
+
+
+texts = {heat: write(heat) for heat in temperatures}
 found = likeness.closest(texts, human, prompts=prompts)
-curve = found.curve
+print(found.curve[["temperature", "words", "ratio"]].round(2))
+
+# %% [markdown]
+# An estimate should be tested, so the model writes once more, at that temperature. If the ratio
+# never passed 1, we take the temperature that came closest.
+
+# %% caption="The model's distinct words divided by the people's, with 95% confidence intervals. The dotted line marks equal vocabularies." alt="A curve that rises with temperature, and a level line at 1."
+import matplotlib.pyplot as plt
+
+crossing = round(found.temperature or found.best, 2)
+texts[crossing] = write(crossing)
+curve = likeness.closest(texts, human, prompts=prompts).curve
+
 figures.style()
 curve.plot("temperature", "ratio", marker="o", legend=False, figsize=(7.4, 3.2))
 plt.fill_between(curve.temperature, curve.ratio_low, curve.ratio_high, alpha=0.2)
 plt.axhline(1, color="grey", linestyle=":")
-plt.gca().set(xlabel="Temperature", ylabel="Distinct words, over the humans'")
+plt.gca().set(xlabel="Temperature", ylabel="Distinct words ÷ people's")
 plt.title(figures.plain(human.label))
 plt.show()
 
 # %% [markdown]
-# ## As many words, but the same ones?
+# ## But are they the same words?
 #
-# Take the setting that came closest. Its count may be right while its words are wrong, so we ask
-# how it differs in other ways. `clear` marks the gaps that chance does not explain.
+# "The cat sat on the mat" and "a dog lay by a door" each have five distinct words, and they share
+# none. To see such a difference, we must compare how often each word is used. Let $p$ and $q$ be
+# a word's shares of the two texts, and let $m = (p + q) / 2$. The **Jensen-Shannon divergence** is
+#
+# $$\frac{1}{2} \sum_{\text{words}} \left( p \log_2 \frac{p}{m} + q \log_2 \frac{q}{m} \right).$$
+#
+# It is 0 bits if all the shares are equal, and 1 bit if the texts have no word in common. A rare
+# word's share is mostly luck, so we keep the 500 commonest words, and count all the others as one.
 
 # %%
-nearest = texts[found.best]
-table = likeness.measures({found.best: nearest}, human, prompts=prompts)
-print(table[["measure", "value", "human", "clear"]].round(3).to_string(index=False))
+import numpy as np
+import pandas as pd
+
+
+def divergence(ours, theirs):
+    counts = pd.DataFrame({"p": words.count(ours), "q": words.count(theirs)}).fillna(0)
+    rank = counts.sum(axis=1).rank(method="max", ascending=False)
+    shares = counts.groupby(rank.clip(upper=501)).sum() / counts.sum()
+    ratios = shares.div(shares.mean(axis=1), axis=0)
+    return (shares * np.log2(ratios[ratios > 0])).sum().mean()
+
+
+for second in ["the cat sat on the mat", "the dog sat on a mat", "a dog lay by a door"]:
+    print(f"{divergence(['the cat sat on the mat'], [second]):.2f} bits: {second}")
 
 # %% [markdown]
-# `mtld`, `mattr` and `hdd` are the usual [measures of diversity](../book/emulate.md#the-measures).
-# The first two read a few dozen words at a time, so they notice a text that repeats itself from one
-# sentence to the next, which a count over the whole corpus can miss.
+# Before we use it on the model, we make the comparison fair. People wrote the first five words on
+# both sides, so we drop them. We also cut each pair of documents to the same length.
+
+# %%
+ours, theirs = [], []
+for written, doc in zip(texts[crossing], human, strict=True):
+    a, b = words.split(written)[5:], words.split(doc)[5:]
+    if a and b:
+        ours.append(" ".join(a[: len(b)]))
+        theirs.append(" ".join(b[: len(a)]))
+print(f"{divergence(ours, theirs):.3f} bits")
+
+# %% [markdown]
+# Is that large? Any two samples differ by chance. To learn by how much, we shuffle the documents
+# between the two sides, which removes any real difference, and measure again. The divergence minus
+# its value by chance is our **distance**.
+
+# %%
+draws = np.random.default_rng(seed)
+shuffles = [np.split(draws.permutation(ours + theirs), 2) for _ in range(30)]
+chance = np.mean([divergence(a.tolist(), b.tolist()) for a, b in shuffles])
+print(f"chance {chance:.3f}, distance {divergence(ours, theirs) - chance:.3f}")
+
+# %% [markdown]
+# `likeness.distance` gives the same numbers, but for the luck of the shuffles.
+# It adds the margin of a 95% confidence interval.
+
+# %%
+print(likeness.distance({crossing: ours}, theirs).round(3))
+
+# %% [markdown]
+# In a sample this small, most of the divergence is chance, and the margin is wide. A clear answer
+# needs much more text.
 #
-# ## The recorded answer
+# ## The answer at full size
 #
-# We did this for five models and three subjects: medical abstracts, film reviews and *Madame
-# Bovary* in French. The models are SmolLM2 at two sizes, each before and after its training for
-# chat, and FLAN-T5.
+# In the book's [recorded run](../book/glossary.md#recorded-run), three small models rewrite medical
+# abstracts, with over 50,000 words at each temperature.
 
 # %% tags=["recorded"]
-# @title The closest temperature of each model on each subject
+# @title Vocabulary and distance against temperature
 chapter.show("closest", "closest-said")
 
 # %% [markdown]
-# Suppose that you do find the right temperature for your model and your subject. Can the text then
-# pass for human? As a control, we put other people's writing in the model's place.
+# What makes up that distance? A **tell** is a word, mark or phrase that many of a model's documents
+# hold, and few of the people's. `likeness.tells` finds them, and chooses a short list that marks as
+# many of the model's documents as it can. A test that marks everything would be useless, so as a
+# control we put other people's abstracts in the model's place.
 
 # %% tags=["recorded"]
 # @title What gives a model away at its closest temperature
 chapter.show("tells", "tells-said")
 
 # %% [markdown]
-# The [evidence page](../book/evidence/11_like_a_person.md) has every curve, every pair of settings,
-# and the phrases that each model overuses.
+# ## Do large models do better?
+#
+# The Heaps paper ends by suggesting that larger models may reach the human rate of new words. We
+# cannot run such models, but others have published their text. In one public set, people and four
+# large chat models wrote stories from the same prompts. We do not know the models' temperatures.
+
+# %% tags=["recorded"]
+# @title Stories by four large chat models
+chapter.show("stories", "stories-said")
+
+# %% [markdown]
+# The [evidence page](../book/evidence/11_like_a_person.md) has the method, and follows three
+# families of models up to 405 billion parameters.
 #
 # ## What to take away
 #
-# - For a human-sized vocabulary from a small model, start at a temperature of 0.8 or 0.9, with no
-#   top-k or nucleus. Then measure it, on your own subject and at the size that you need.
-# - A measure of diversity means little without a human text beside it, of the same lengths.
-# - One number can be matched by turning a dial. Look at the others, and at the words.
+# - A temperature can give a model as many distinct words as people use. That temperature depends on
+#   the model and on the amount of text, so measure it at the size that you need.
+# - The right number of words does not make a text human. Compare the words themselves.
+# - Two samples always differ by chance. Subtract that part, and try your test on people too.
 #
 # For your own model and documents, [one command](../book/emulate.md) does all of this, and writes a
 # page. The model may be on your machine, or behind a server.
 #
 # ```bash
 # tokenlaws emulate abstracts.csv --model HuggingFaceTB/SmolLM2-360M-Instruct \
-#     --instruction "Write an abstract that begins: {opening}" --temperature 0.5 0.9 1.3 -o out
+#     --instruction "Continue this text: {opening}" -o out
 # ```
 #
 # ## Exercises
 #
-# **1.** A test that always finds a difference is no use. Put sixty other paragraphs in the model's
-# place. How many of the measures call them different?
+# **1.** Put people in the model's place. What is the distance between two halves of a larger sample
+# of the corpus?
 
 # %% tags=["solution"]
 # @title Solution 1
-others = [doc for doc in corpora.load("sotu", limit=200, seed=1) if doc not in human][:60]
-clear = likeness.measures({"people": others}, human).clear
-print(clear.sum(), "of", len(clear))
+more = corpora.load(corpus, 1000, seed, **reading)
+print(likeness.distance({"people": more[::2]}, more[1::2]).round(4))
+# The divergence is all chance, so the distance is within its margin of 0.
 
 # %% [markdown]
-# **2.** Which words does the coldest text overuse? `likeness.overused` lists those that pass a
-# test over documents. Why test over documents, and not over words?
+# **2.** Which words does the coldest text overuse? `likeness.overused` lists the phrases that are
+# too common or too rare, and a `ratio` above 1 means too common. Why does it count the documents
+# that hold a phrase, and not the phrase's occurrences?
 
 # %% tags=["solution"]
 # @title Solution 2
-listed = likeness.overused(texts[0.6], human, prompts=prompts)
-print(listed[["phrase", "ratio", "documents", "human_documents"]].head().round(1))
+more = corpora.load(corpus, 20 * limit, seed, **reading)  # a larger reference finds more
+listed = likeness.overused(texts[min(texts)], more, prompts=prompts).query("ratio > 1")
+print(listed[["phrase", "share", "human_share"]].head().round(2))
 # One document that loops can say a phrase fifty times. It is still only one piece of evidence.
 
 # %% [markdown]
-# **3.** Do all measures agree on the closest temperature? For each, find the setting whose value is
-# nearest to the human one.
+# **3.** Is the temperature with the right number of words also the one with the least distance?
 
 # %% tags=["solution"]
 # @title Solution 3
-every = likeness.measures(texts, human, prompts=prompts).dropna()
-gaps = every.set_index("text").groupby("measure", sort=False).difference
-print(gaps.agg(lambda gap: gap.abs().idxmin()).to_string())
+print(likeness.distance(texts, human, prompts=prompts).sort_values("text").round(3))
+# It need not be, and with this little text the margins may not tell the temperatures apart.
 
 # %% [markdown]
 # ## Run the whole experiment
 #
-# The experiment does this for any list of *arms*, each a model and a subject, with the controls.
-# From a shell, with a model of 1.7 billion weights, on a machine with a GPU:
+# The experiment takes these steps for any list of *arms*, each a name and the settings that it
+# changes, and adds the controls. From a shell, with a model of 1.7 billion parameters, on a GPU:
 #
 # ```bash
 # papermill notebooks/11_like_a_person.ipynb out.ipynb -p profile paper
 # ```
 #
-# In a notebook, the last cell runs it on a small corpus. Give it `profile="colab"` for that model
-# on a GPU, or `corpus="mine.csv"` for [your own text](../book/running.md#in-a-batch).
+# In a notebook, the last cell runs it on a small corpus. At the top, set `profile` to `"colab"` for
+# that model on a GPU, or `corpus` to [your own file](../book/running.md#in-a-batch).
 
 # %% tags=["experiment"]
 results = chapter.run()

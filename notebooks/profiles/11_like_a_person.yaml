@@ -29,7 +29,7 @@ recorded:
   # Each limit gives over 50,000 words. Each middle temperature is where the outer two crossed.
   arms:
     Pythia 70M:
-      {model: EleutherAI/pythia-70m, precision: float32, limit: 630, temperatures: [0.65, 0.9]}
+      {model: EleutherAI/pythia-70m, precision: float32, limit: 630, temperatures: [0.65, 0.84, 0.9]}
   only: [Pythia 70M, stories, families]
 colab:
   corpus: pubmed

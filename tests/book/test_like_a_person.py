@@ -1,98 +1,86 @@
-"""Chapter 11: its rules on made-up numbers, and its experiment with a stand-in for the model."""
+"""Chapter 11, with words drawn from Zipf's law in place of the people and of the models."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from test_heaps_experiments import drawn
 
 from tokenlaws import InputError
-from tokenlaws_book import experiments, records
-from tokenlaws_book.chapters.like_a_person import closest
-from tokenlaws_book.chapters.like_a_person import experiment as like_a_person
+from tokenlaws_book import exhibits, experiments, records
+from tokenlaws_book.chapters.like_a_person import analysis, experiment
 
 CHAPTER = "11_like_a_person"
 
 
-@pytest.mark.parametrize(
-    ("low", "high", "verdict"),
-    [
-        (0.02, 0.1, "carries over"),
-        (0.02, 0.11, "moves"),
-        (-np.inf, -0.01, "moves"),
-        (-0.02, 0.11, "undecided"),
-    ],
-)
-def test_carrying_over_needs_the_whole_interval(low, high, verdict):
-    assert closest.carries_over(low, high) == verdict
+def zipf(temperature, number, length=70, seed=0):
+    odds = np.arange(1, 5001) ** (-1 / temperature)
+    rows = np.random.default_rng(seed).choice(5000, (number, length), p=odds / odds.sum())
+    return [" ".join(f"w{word}" for word in row) for row in rows]
 
 
-def test_only_arms_that_differ_in_one_thing_are_paired():
-    rows = [
-        ("small", "base", "news", 0.8),
-        ("small", "base", "mail", 0.83),
-        ("large", "base", "news", 1.0),
-        ("small-chat", "chat", "news", 0.9),
-        ("other", "encoder-decoder", "mail", 2.0),
-    ]
-    arms = pd.DataFrame(rows, [*"abcde"], ["model", "kind", "subject", "temperature"])
-    found = closest.pairs(arms.assign(low=arms.temperature - 0.03, high=arms.temperature + 0.04))
-    assert found[["change", "first", "second", "verdict"]].to_numpy().tolist() == [
-        ["subject", "a", "b", "carries over"],
-        ["size", "a", "c", "moves"],
-        ["chat training", "a", "d", "moves"],
-    ]
-    assert (found.high - found.gap).tolist() == pytest.approx([0.05] * 3)
+def test_a_model_is_measured_where_it_crosses_the_people_and_its_tell_is_found(
+    tmp_path, monkeypatch
+):
+    def write(originals, arm, temperature):
+        docs = zipf(temperature * (1 + arm["top_k"]), len(originals), 60, seed=1)
+        return [
+            " ".join([*original.split()[:5], doc.replace("w1 ", "delve ")])
+            for original, doc in zip(originals, docs, strict=True)
+        ]
 
-
-@pytest.mark.parametrize(("second", "missed"), [(0.82, 0), (1.2, 1)])
-def test_one_temperature_serves_only_arms_that_cross_together(second, missed):
-    grid = np.array([0.6, 1.0, 1.4])
-    curves = pd.concat(
-        pd.DataFrame({"arm": arm, "temperature": grid, "ratio": np.exp(2 * (grid - crossing))})
-        for arm, crossing in (("one", 0.8), ("two", second))
-    )
-    curves = curves.assign(ratio_low=0.98 * curves.ratio, ratio_high=1.02 * curves.ratio)
-    assert closest.fewest_missed(curves) == missed
-    assert closest.at(curves, [0.5, 0.8, 1.5]).query("arm == 'one'").verdict.tolist() == [
-        "not human",
-        "human",
-        "not human",
-    ]
-
-
-class Written(list):
-    settings = {"model": "stand-in", "precision": "float32"}
-
-    def table(self, text=True):
-        return pd.DataFrame({"stop": "budget", "new_tokens": [1] * len(self)})
-
-
-@pytest.mark.slow
-def test_the_experiment_finds_the_temperature_at_which_people_wrote(tmp_path, monkeypatch):
-    draws = np.random.default_rng(0)
-
-    def write(temperature, number, length):
-        odds = np.arange(1, 5001) ** (-1 / temperature)
-        rows = draws.choice(5000, (number, length), p=odds / odds.sum())
-        return [" ".join(f"w{word}" for word in row) for row in rows]
-
-    def generate(originals, arm):
-        prompts = [" ".join(doc.split()[:5]) for doc in originals]
-        more = {t: write(t * (1 + arm["top_k"]), len(prompts), 60) for t in arm["temperatures"]}
-        return prompts, {t: Written(map("{} {}".format, prompts, more[t])) for t in more}
-
-    pd.DataFrame({"text": write(0.9, 400, 70)}).to_csv(path := tmp_path / "a.csv", index=False)
-    monkeypatch.setattr(like_a_person, "generate", generate)
-    monkeypatch.setattr(like_a_person.emulated, "cost", lambda _: {})
-    how = {"corpus": str(path), "limit": 80, "temperatures": [0.7, 0.9, 1.1], "other": "sotu"}
+    pd.DataFrame({"text": zipf(0.9, 600)}).to_csv(tmp_path / "a.csv", index=False)
+    monkeypatch.setattr(experiment, "_write", write)
+    monkeypatch.setattr(experiment.heaps_paper, "cost", lambda _: {})
+    sizes = {"limit": 200, "human_limit": 600, "temperatures": [0.8, 1.0], "other": "sotu"}
     arms = {"fair": {}, "hot": {"top_k": 1}}
-    run = experiments.run(CHAPTER, "ci", arms=arms, controls=3, **how)
-    fair, hot = closest.located(run).itertuples()
-    assert fair.low < 0.9 < fair.high < fair.low + 0.05
-    assert (hot.reach, hot.low, hot.high) == ("above", -np.inf, 0.7)
-    caught = closest.given_away(run).query("arm == 'fair'").groupby("kind").caught.mean()
-    assert caught[closest.OTHER] == 1 and caught[closest.SAME] < 0.5
-    assert "up to 0.70" in drawn(CHAPTER, run)["settings"].replace("&#46;", ".")
+    run = experiments.run(CHAPTER, "ci", corpus=str(tmp_path / "a.csv"), arms=arms, **sizes)
+
+    assert run.numbers["closest temperature, fair"] == pytest.approx(0.9, abs=0.01)
+    assert run.numbers["words compared, fair"] == 200 * 60
+    assert pd.isna(run.numbers["closest temperature, hot"])
+    assert run["curves"].groupby("arm").size().to_dict() == {"fair": 3, "hot": 2}
+    fair = analysis.nearest(run).set_index("arm").loc["fair"]
+    assert fair.temperature == pytest.approx(0.9, abs=0.02)
+    assert fair.distance > fair.distance_margin and fair.tells.startswith("“delve")
+    assert fair.marked > 0.9 and fair.human_marked == 0
+
+    controls = run["controls"].query("arm == 'fair'").set_index("text")
+    same, other = controls.loc[analysis.SAME], controls.loc[analysis.OTHER]
+    assert abs(same.distance) < same.distance_margin and same.marked == 0
+    assert other.distance > 0.3
+    for name in exhibits.live(CHAPTER):
+        assert exhibits.render(CHAPTER, name, run, recorded=False)[1]
+
+
+def public(folder, name, tables, monkeypatch):
+    (folder / name).mkdir()
+    rows = pd.concat(pd.DataFrame(table).rename_axis("pair").reset_index() for table in tables)
+    rows.to_parquet(folder / name / "train.parquet")
+    monkeypatch.setenv("TOKENLAWS_DATA", str(folder))
+
+
+def test_people_reach_the_human_rate_and_a_cold_model_does_not(tmp_path, monkeypatch):
+    cold = zipf(0.7, 300, seed=1)
+    cold[1] = f"Here is a story:\n{cold[1]}"
+    authors = [{"author": "human", "text": zipf(0.9, 300)}, {"author": "cold", "text": cold}]
+    public(tmp_path, "stories", authors, monkeypatch)
+    rows = analysis.stories(experiments.run(CHAPTER, "ci", only=["stories"]))
+    assert rows.faulty.to_dict() == {"human": 0, "cold": 1}
+    assert (rows.beta_gap.abs() > rows.beta_gap_margin).to_dict() == {"human": False, "cold": True}
+    assert (rows.distance > rows.distance_margin).to_dict() == {"human": False, "cold": True}
+
+
+def test_looping_replies_do_not_pass_for_an_effect_of_size(tmp_path, monkeypatch):
+    small = zipf(0.9, 180, seed=1) + ["round and round we go " * 100] * 20
+    models = [
+        {"model": "small", "family": "toy", "billions": 1, "text": small},
+        {"model": "large", "family": "toy", "billions": 9, "text": zipf(0.9, 200)},
+    ]
+    public(tmp_path, "alpaca_eval", models, monkeypatch)
+    rows = experiments.run(CHAPTER, "ci", only=["families"])["families"]
+    types = rows.pivot(index="replies", columns="text", values="types")
+    assert rows.groupby("text").loops.first().to_dict() == {"large": 0, "small": 20}
+    assert (types.small / types.large)["as given"] < 0.8
+    assert (types.small / types.large)[analysis.FAIR] == pytest.approx(1, abs=0.05)
 
 
 @pytest.mark.parametrize(
@@ -101,6 +89,7 @@ def test_the_experiment_finds_the_temperature_at_which_people_wrote(tmp_path, mo
         ({"limit": 3}, "limit"),
         ({"temperatures": [-1]}, "temperature"),
         ({"shortest": 9999}, "needed"),
+        ({"only": ["storys"]}, "stories"),
     ],
 )
 def test_a_mistake_stops_the_run_before_any_model(changes, message):
@@ -108,11 +97,7 @@ def test_a_mistake_stops_the_run_before_any_model(changes, message):
         experiments.run(CHAPTER, "ci", model="no such model", **changes)
 
 
-def test_the_recorded_run_says_what_the_lesson_says():
+def test_every_recorded_text_is_large_and_one_lies_at_the_crossing():
     run = records.load(CHAPTER)
-    caught = closest.given_away(run).groupby("kind").caught.mean()
-    assert closest.fewest_missed(run["curves"]) > 0
-    assert closest.located(run).temperature.round(2).between(0.75, 0.95).sum() == 14
-    assert {"journey", "weaves together"} <= set(run["phrases"].query("ratio > 1").phrase)
-    assert (caught[["base", "chat", "encoder-decoder"]] == 1).all()
-    assert caught[closest.SAME] < 0.1 and caught[closest.OTHER] == 1
+    assert run["curves"].words.min() >= 50_000
+    assert analysis.nearest(run).ratio.between(0.95, 1.05).all()

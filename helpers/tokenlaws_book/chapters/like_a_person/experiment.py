@@ -23,6 +23,7 @@ PARTS = {"stories": large_models.stories, "families": large_models.families}
 _ARMS_ALONE = {"name": None, "top_k": 0, "top_p": 1}
 _PASSED_ON = ("instruction", "max_tokens", "precision", "batch_size", "scheduler", "seed")
 _CROSSING = ["temperature", "low", "high", "best", "reach"]
+_SMALL = 5000  # words. The crossing is found in a sample this small too
 _NEAR = 0.025  # a temperature this near to the crossing stands for it
 
 
@@ -123,8 +124,8 @@ def _arm(arm: Arm, docs: corpora.Corpus, other: corpora.Corpus | None) -> dict[s
         written[crossing] = _write(human[:limit], arm, crossing)
         found = closest(written)
     size = int(found.curve.words.min())
-    sizes = {size // 10: closest(written, words=size // 10)} if size >= 10_000 else {}
-    crossings = pd.DataFrame(map(vars, (sizes | {size: found}).values()), columns=_CROSSING)
+    sizes = sorted({min(size, _SMALL), size})
+    crossings = [vars(closest(written, words=words)) for words in sizes]
 
     curves = measuring.against(written, human, prompts, seed)
     curves = curves.join(pd.DataFrame(map(heaps_paper.cost, written.values())))
@@ -132,7 +133,7 @@ def _arm(arm: Arm, docs: corpora.Corpus, other: corpora.Corpus | None) -> dict[s
     made = [_stand_ins(written[found.best], prompts, pool) for pool in pools]
     controls = measuring.against(dict(enumerate(made)), human, prompts, seed)
     return {
-        "crossings": crossings.assign(words=[*sizes, size]),
+        "crossings": pd.DataFrame(crossings, columns=_CROSSING).assign(words=sizes),
         "curves": curves.rename(columns={"text": "temperature"}),
         "controls": controls.assign(text=kinds),
     }

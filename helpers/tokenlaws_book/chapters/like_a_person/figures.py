@@ -24,9 +24,8 @@ def closest(run: Record) -> Axes:
     )
     figures.lines(rows, "temperature", "distance", "arm", labels=False, ax=right, marker="o")
     left.axhline(1, color="grey", linestyle=":")
-    right.axhline(0, color="grey", linestyle=":")
     left.set(xlabel="Temperature", ylabel="Distinct words ÷ people's")
-    right.set(xlabel="Temperature", ylabel="Distance from people (bits)")
+    right.set(xlabel="Temperature", ylabel="Distance from people (bits)", ylim=0)
     return left
 
 
@@ -44,14 +43,12 @@ def stories(run: Record) -> pd.DataFrame:
 
 
 def story_growth(run: Record) -> pd.DataFrame:
-    columns = ["faulty", "types", "types_margin", "beta", "beta_margin"]
-    return analysis.stories(run)[[*columns, "beta_gap", "beta_gap_margin"]]
+    return analysis.stories(run).filter(regex="faulty|types|beta")
 
 
 def families(run: Record) -> Axes:
-    rows = run["families"].sort_values(["replies", "family", "billions"])
-    panels = figures.panels(2, sharey=True)
-    for ax, (replies, own) in zip(panels, rows.groupby("replies"), strict=True):
-        figures.lines(own, "billions", "beta", "family", "x", ax=ax, marker="o")
-        ax.set(title=replies.capitalize(), xlabel="Parameters (billions)")
-    return panels[0]
+    rows = run["families"].query("replies == @analysis.FAIR").sort_values(["family", "billions"])
+    for ax, measure in zip(figures.panels(2), ["types", "beta"], strict=True):
+        figures.lines(rows, "billions", measure, "family", "x", measure == "types", ax, marker="o")
+        ax.set_xlabel("Parameters (billions)")
+    return ax
