@@ -30,7 +30,7 @@ recorded:
   arms:
     Pythia 70M:
       {model: EleutherAI/pythia-70m, precision: float32, limit: 630, temperatures: [0.65, 0.84, 0.9]}
-  only: [Pythia 70M, stories, families]
+  only: [Pythia 70M, stories, alpaca_eval]
 colab:
   corpus: pubmed
   limit: 400

@@ -76,7 +76,7 @@ def test_looping_replies_do_not_pass_for_an_effect_of_size(tmp_path, monkeypatch
         {"model": "large", "family": "toy", "billions": 9, "text": zipf(0.9, 200)},
     ]
     public(tmp_path, "alpaca_eval", models, monkeypatch)
-    rows = experiments.run(CHAPTER, "ci", only=["families"])["families"]
+    rows = experiments.run(CHAPTER, "ci", only=["alpaca_eval"])["alpaca_eval"]
     types = rows.pivot(index="replies", columns="text", values="types")
     assert rows.groupby("text").loops.first().to_dict() == {"large": 0, "small": 20}
     assert (types.small / types.large)["as given"] < 0.8

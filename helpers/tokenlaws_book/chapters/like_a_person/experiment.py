@@ -1,7 +1,6 @@
 """Chapter 11: the temperature at which a model's vocabulary is human, and what differs there."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +18,7 @@ from tokenlaws_book.experiments import Results
 from tokenlaws_book.shared import arm_corpora, heaps_paper
 
 Arm = Mapping[str, Any]
-PARTS = {"stories": large_models.stories, "families": large_models.families}
+PARTS = {"stories": large_models.stories, "alpaca_eval": large_models.families}
 _ARMS_ALONE = {"name": None, "top_k": 0, "top_p": 1}
 _PASSED_ON = ("instruction", "max_tokens", "precision", "batch_size", "scheduler", "seed")
 _CROSSING = ["temperature", "low", "high", "best", "reach"]
@@ -63,20 +62,19 @@ class Settings(experiments.Settings):
 
 def run(settings: Settings) -> Results:
     """Run the arms. A part, which needs a public data set, runs only if ``only`` names it."""
-    results, parts = Results(), defaultdict(list)
+    results = Results()
     asked = {name: {**arm, "limit": arm["human_limit"]} for name, arm in settings.plan.items()}
     second = {name: arm | {"corpus": arm["other"]} for name, arm in asked.items() if arm["other"]}
     others = arm_corpora.read(second, results.uses, reading=())
     for name, docs in arm_corpora.read(asked, results.uses).items():
         for table, rows in _arm(settings.plan[name], docs, others.get(name)).items():
-            parts[table].append(rows.assign(arm=name))
-        crossing = parts["crossings"][-1].iloc[-1]
+            results[table] = pd.concat([results.tables.get(table), rows.assign(arm=name)])
+        crossing = results["crossings"].iloc[-1]
         results.numbers[f"closest temperature, {name}"] = crossing.temperature
         results.numbers[f"words compared, {name}"] = crossing.words
-    for table, frames in parts.items():
-        results[table] = pd.concat(frames)
-    for name in PARTS.keys() & settings.only:
-        results[name] = PARTS[name](results, settings.seed).assign(arm=name)
+    for name in filter(PARTS.get, settings.only):
+        results.uses(corpora.load(name))
+        results[name] = PARTS[name](corpora.table(name), settings.seed).assign(arm=name)
     return results
 
 

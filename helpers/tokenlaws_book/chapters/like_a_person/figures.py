@@ -13,15 +13,9 @@ _MARKED = ["marked", "human_marked"]
 
 def closest(run: Record) -> Axes:
     rows = run["curves"].sort_values(["arm", "temperature"])
+    rows = rows.eval("ratio_margin = ratio_high - ratio")
     left, right = figures.panels(2)
-    figures.lines(
-        rows.eval("ratio_margin = ratio_high - ratio"),
-        "temperature",
-        "ratio",
-        "arm",
-        ax=left,
-        marker="o",
-    )
+    figures.lines(rows, "temperature", "ratio", "arm", ax=left, marker="o")
     figures.lines(rows, "temperature", "distance", "arm", labels=False, ax=right, marker="o")
     left.axhline(1, color="grey", linestyle=":")
     left.set(xlabel="Temperature", ylabel="Distinct words ÷ people's")
@@ -47,7 +41,7 @@ def story_growth(run: Record) -> pd.DataFrame:
 
 
 def families(run: Record) -> Axes:
-    rows = run["families"].query("replies == @analysis.FAIR").sort_values(["family", "billions"])
+    rows = run["alpaca_eval"].query("replies == @analysis.FAIR").sort_values(["family", "billions"])
     for ax, measure in zip(figures.panels(2), ["types", "beta"], strict=True):
         figures.lines(rows, "billions", measure, "family", "x", measure == "types", ax, marker="o")
         ax.set_xlabel("Parameters (billions)")

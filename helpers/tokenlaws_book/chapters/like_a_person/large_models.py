@@ -2,23 +2,20 @@
 
 import pandas as pd
 
-from tokenlaws import corpora, likeness
+from tokenlaws import likeness
 from tokenlaws_book.chapters.like_a_person import measuring
 from tokenlaws_book.chapters.like_a_person.analysis import FAIR, REFERENCE
-from tokenlaws_book.experiments import Results
 
 
 def _texts(rows: pd.DataFrame, by: str) -> dict[str, list[str]]:
     return rows.groupby(by).text.agg(list).to_dict()
 
 
-def stories(results: Results, seed: int) -> pd.DataFrame:
+def stories(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Each author's stories on the odd prompts, against people's stories on the even prompts.
 
     So the author ``human`` is a control that stands exactly where a model does.
     """
-    results.uses(corpora.load("stories"))
-    rows = corpora.table("stories")
     rows["faulty"] = likeness.check_replies(rows.text)[["refused", "loops", "preamble"]].any(axis=1)
     human = rows.query("author == 'human' and pair % 2 == 0 and not faulty").text.tolist()
     asked = rows.query("pair % 2 == 1")
@@ -28,10 +25,8 @@ def stories(results: Results, seed: int) -> pd.DataFrame:
     return table.join(asked.groupby("author").faulty.sum(), on="text")
 
 
-def families(results: Results, seed: int) -> pd.DataFrame:
+def families(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     """The growth of each model's vocabulary, with and without its looping replies."""
-    results.uses(corpora.load("alpaca_eval"))
-    rows = corpora.table("alpaca_eval")
     rows["loops"] = likeness.check_replies(rows.text).loops
     whole = measuring.growth(_texts(rows, "model"), False, seed)
     fair = measuring.growth(_texts(rows.query("not loops"), "model"), True, seed)

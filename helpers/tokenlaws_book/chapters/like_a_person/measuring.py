@@ -6,20 +6,18 @@ import pandas as pd
 
 from tokenlaws import heaps, likeness, words
 
-_LISTED = 4  # tells that are kept of each text
-
 
 def against(
     texts: Mapping[str, list[str]], human: list[str], prompts: list[str] | None, seed: int
 ) -> pd.DataFrame:
-    """One row for each ``text``: its vocabulary ``ratio``, its ``distance`` and its ``tells``.
+    """One row for each ``text``: its vocabulary ``ratio``, its ``distance`` and its strongest ``tells``.
 
     ``marked`` and ``human_marked`` are the shares of held-out documents that its ban list marks.
     """
     table = likeness.distance(texts, human, prompts=prompts, seed=seed).set_index("text")
     for name, found in likeness.tells(texts, human, prompts=prompts, seed=seed).items():
-        overused = found.phrases.query("ratio > 1").phrase
-        table.loc[name, "tells"] = ", ".join(map("“{}”".format, overused.head(_LISTED)))
+        strongest = found.phrases.query("ratio > 1").phrase.head(4)
+        table.loc[name, "tells"] = ", ".join(map("“{}”".format, strongest))
         table.loc[name, ["marked", "human_marked"]] = found.marked, found.human_marked
     numbered = dict(enumerate(texts.values()))
     curve = likeness.closest(numbered, human, prompts=prompts, seed=seed).curve
