@@ -112,18 +112,19 @@ def _arm(arm: Arm, docs: corpora.Corpus, other: corpora.Corpus | None) -> dict[s
     people = [(SAME, draws.sample(spare, limit)) for _ in range(arm["controls"])]
     if other:
         people.append((OTHER, _long(other, arm, limit)))
-    prompts = list(map(generation.prompt, human[:limit]))
+    originals = human[:limit]
+    prompts = list(map(generation.prompt, originals))
 
-    written = {heat: _write(human[:limit], arm, heat) for heat in arm["temperatures"]}
+    written = {heat: _write(originals, arm, heat) for heat in arm["temperatures"]}
     closest = partial(likeness.closest, reference=human, prompts=prompts, seed=seed)
     found = closest(written)
     if found.temperature is not None and abs(found.temperature - found.best) > _NEAR:
         crossing = round(found.temperature, 2)
-        written[crossing] = _write(human[:limit], arm, crossing)
+        written[crossing] = _write(originals, arm, crossing)
         found = closest(written)
     size = int(found.curve.words.min())
-    sizes = sorted({min(size, _SMALL), size})
-    crossings = [vars(closest(written, words=words)) for words in sizes]
+    small = min(size, _SMALL)
+    crossings = {small: vars(closest(written, words=small)), size: vars(found)}
 
     curves = measuring.against(written, human, prompts, seed)
     curves = curves.join(pd.DataFrame(map(heaps_paper.cost, written.values())))
@@ -131,7 +132,7 @@ def _arm(arm: Arm, docs: corpora.Corpus, other: corpora.Corpus | None) -> dict[s
     made = [_stand_ins(written[found.best], prompts, pool) for pool in pools]
     controls = measuring.against(dict(enumerate(made)), human, prompts, seed)
     return {
-        "crossings": pd.DataFrame(crossings, columns=_CROSSING).assign(words=sizes),
+        "crossings": pd.DataFrame(crossings.values(), columns=_CROSSING).assign(words=[*crossings]),
         "curves": curves.rename(columns={"text": "temperature"}),
         "controls": controls.assign(text=kinds),
     }

@@ -12,8 +12,7 @@ _MARKED = ["marked", "human_marked"]
 
 
 def closest(run: Record) -> Axes:
-    rows = run["curves"].sort_values(["arm", "temperature"])
-    rows = rows.eval("ratio_margin = ratio_high - ratio")
+    rows = run["curves"].sort_values("temperature").eval("ratio_margin = ratio_high - ratio")
     left, right = figures.panels(2)
     figures.lines(rows, "temperature", "ratio", "arm", ax=left, marker="o")
     figures.lines(rows, "temperature", "distance", "arm", labels=False, ax=right, marker="o")
@@ -41,7 +40,7 @@ def story_growth(run: Record) -> pd.DataFrame:
 
 
 def families(run: Record) -> Axes:
-    rows = run["alpaca_eval"].query("replies == @analysis.FAIR").sort_values(["family", "billions"])
+    rows = run["alpaca_eval"].query("replies == @analysis.FAIR").sort_values("billions")
     for ax, measure in zip(figures.panels(2), ["types", "beta"], strict=True):
         figures.lines(rows, "billions", measure, "family", "x", measure == "types", ax, marker="o")
         ax.set_xlabel("Parameters (billions)")

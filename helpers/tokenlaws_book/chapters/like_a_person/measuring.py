@@ -10,7 +10,7 @@ from tokenlaws import heaps, likeness, words
 def against(
     texts: Mapping[str, list[str]], human: list[str], prompts: list[str] | None, seed: int
 ) -> pd.DataFrame:
-    """One row for each ``text``: its vocabulary ``ratio``, its ``distance`` and its strongest ``tells``.
+    """One row for each ``text``: its vocabulary ``ratio``, ``distance`` and strongest ``tells``.
 
     ``marked`` and ``human_marked`` are the shares of held-out documents that its ban list marks.
     """
@@ -19,9 +19,8 @@ def against(
         strongest = found.phrases.query("ratio > 1").phrase.head(4)
         table.loc[name, "tells"] = ", ".join(map("“{}”".format, strongest))
         table.loc[name, ["marked", "human_marked"]] = found.marked, found.human_marked
-    numbered = dict(enumerate(texts.values()))
-    curve = likeness.closest(numbered, human, prompts=prompts, seed=seed).curve
-    return table.reset_index().join(curve[["ratio", "ratio_low", "ratio_high"]])
+    ratios = likeness.by_size(texts, human, (), prompts=prompts, seed=seed).filter(like="ratio")
+    return table.reset_index().join(ratios)
 
 
 def growth(texts: Mapping[str, Sequence[str]], equal_lengths: bool, seed: int) -> pd.DataFrame:
