@@ -281,7 +281,9 @@ def test_entropy_and_the_next_token_equal_the_librarys(model, speeches):
     cut = transformers.TopKLogitsWarper(5)(None, scores / 0.7)
     expected = [torch.distributions.Categorical(logits=x).entropy().mean() for x in (scores, cut)]
     ways = [Decoding(), Decoding(0.7, top_k=5), Decoding(0)]
-    assert entropy(docs, model, ways, 40, "float32") == pytest.approx([*map(float, expected), 0], 1e-4)
+    assert entropy(docs, model, ways, 40, "float32") == pytest.approx(
+        [*map(float, expected), 0], 1e-4
+    )
 
     ids = tokenizer("the people", return_tensors="pt").input_ids
     top = network(ids).logits[0, -1].detach().topk(5)
