@@ -327,6 +327,7 @@ def test_no_result_on_the_api_page_is_split_at_a_colon(pages, folder):
 def test_every_api_entry_describes_its_parameters_and_result(pages, folder):
     page, lacking = pages[folder / "_build/html/book/api.html"], []
     entries = page.select("dl.function, dl.method, dl.class")
+    entries.remove(page.find(id="tokenlaws.corpora.Reading").parent)  # corpora.md has its fields
     for entry in entries:
         text = " ".join(fields.text for fields in entry.dd.find_all("dl", "field-list", False))
         names = [

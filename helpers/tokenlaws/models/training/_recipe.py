@@ -37,6 +37,12 @@ class Recipe:
             where torch's default is 0.95.
         matrix_rate: Muon's peak rate.
         steps: Train for this many steps, in place of a number of ``epochs``.
+
+    Example:
+        >>> from tokenlaws.models import training
+        >>> small = training.Recipe(layers=2, width=64)
+        >>> small.layers, small.width, small.heads, small.context
+        (2, 64, 4, 128)
     """
 
     layers: int = 6
