@@ -22,4 +22,4 @@ def stories(run: Record) -> pd.DataFrame:
     human = rows.loc[REFERENCE]
     rows["beta_gap"] = rows.beta - human.beta
     rows["beta_gap_margin"] = np.hypot(rows.beta_margin, human.beta_margin)
-    return rows.drop(REFERENCE).sort_values("distance")
+    return rows.drop(REFERENCE).sort_values("distance").astype({"faulty": int})

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from tokenlaws import corpora, likeness
-from tokenlaws.models import generation
+from tokenlaws.models.generation import Decoding, Emulation, emulate, prompt
 from tokenlaws.support.errors import InputError, as_list, check_integer
 from tokenlaws_book import arms, experiments
 from tokenlaws_book.chapters.like_a_person import large_models, measuring
@@ -50,7 +50,7 @@ class Settings(experiments.Settings):
             check_integer("shortest", arm["shortest"])
             check_integer("controls", arm["controls"], 1)
             for temperature in as_list("temperatures", arm["temperatures"]):
-                generation.Decoding(temperature, arm["top_k"], arm["top_p"])
+                Decoding(temperature, arm["top_k"], arm["top_p"])
 
     @property
     def plan(self) -> dict[str, Arm]:
@@ -88,17 +88,20 @@ def _long(docs: corpora.Corpus, arm: Arm, needed: int) -> list[str]:
     return kept
 
 
-def _write(originals: list[str], arm: Arm, temperature: float) -> generation.Emulation:
-    decoding = generation.Decoding(temperature, arm["top_k"], arm["top_p"])
+def _write(originals: list[str], arm: Arm, temperature: float) -> Emulation:
+    decoding = Decoding(temperature, arm["top_k"], arm["top_p"])
     options = {key: arm[key] for key in _PASSED_ON}
-    return generation.emulate(originals, arm["model"], decoding, **options)
+    return emulate(originals, arm["model"], decoding, **options)
 
 
 def _stand_ins(text: Iterable[str], prompts: list[str], people: list[str]) -> list[str]:
-    """Each prompt, continued by another person's document to the length of the model's text."""
+    """Each prompt, continued by another person's document to the length of the model's text.
+
+    ``prompt`` cuts a document and keeps its line breaks, whose loss would be a tell.
+    """
     return [
-        " ".join([prompt, *doc.split()[len(prompt.split()) : len(written.split())]])
-        for written, prompt, doc in zip(text, prompts, people, strict=False)
+        opening + prompt(doc, max(len(written.split()), 5)).removeprefix(prompt(doc))
+        for written, opening, doc in zip(text, prompts, people, strict=False)
     ]
 
 
@@ -113,7 +116,7 @@ def _arm(arm: Arm, docs: corpora.Corpus, other: corpora.Corpus | None) -> dict[s
     if other:
         people.append((OTHER, _long(other, arm, limit)))
     originals = human[:limit]
-    prompts = list(map(generation.prompt, originals))
+    prompts = list(map(prompt, originals))
 
     written = {heat: _write(originals, arm, heat) for heat in arm["temperatures"]}
     closest = partial(likeness.closest, reference=human, prompts=prompts, seed=seed)
