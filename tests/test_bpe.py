@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tokenlaws import InputError, bpe, corpora, entropy, zipf
-from tokenlaws.bpe import _encode, _export, _pieces, _rules
+from tokenlaws.bpe import _encode, _pieces, _rules
 from tokenlaws.bpe._form import Form, form_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
@@ -143,22 +143,28 @@ def test_any_depth_exports_and_round_trips(docs, boundary, data):
 
 @given(texts, texts, boundaries, st.integers(0, 40))
 @example(["aaaaaaaaaaaa", "abababab"], ["aaaaaaaaaaaaaaa", "", "ababababababa"], "none", 9)
-def test_compiled_encoding_equals_the_tokenisers_own(docs, others, boundary, merges):
+def test_encoding_by_pieces_equals_the_tokenisers_own(docs, others, boundary, merges):
     tokenizer, docs = bpe.train(docs, merges, boundary).to_tokenizer(), docs + others
-    [(ids, lengths)] = _encode._by_kernels(_export.recognise(tokenizer, Form(boundary)), docs)
+    [(ids, lengths)] = _encode._by_pieces(tokenizer, Form(boundary), docs)
     found = [part.tolist() for part in np.split(ids, np.cumsum(lengths))[:-1]]
     assert found == [doc.ids for doc in tokenizer.encode_batch(docs)]
 
 
 @pytest.mark.parametrize("boundary", bpe.BOUNDARIES)
-def test_encoding_real_text_in_several_batches(speeches, boundary):
+def test_encoding_real_text_in_several_batches(monkeypatch, speeches, boundary):
+    monkeypatch.setattr(_encode, "_JOINED", 1)
     tokenizer = bpe.train(speeches[:100], 2000, boundary).to_tokenizer()
     tokenizer = tokenizers.Tokenizer.from_str(tokenizer.to_str())
-    assert _export.recognise(tokenizer, form_of(tokenizer))
+    assert form_of(tokenizer) == Form(boundary)
     ids, lengths = bpe.encode(tokenizer, speeches)
     expected = [doc.ids for doc in tokenizer.encode_batch(speeches)]
     assert ids.tolist() == [i for doc in expected for i in doc]
     assert lengths.tolist() == [len(doc) for doc in expected]
+
+
+class Whole:
+    def pre_tokenize(self, text):
+        pass
 
 
 @pytest.mark.parametrize(
@@ -167,16 +173,21 @@ def test_encoding_real_text_in_several_batches(speeches, boundary):
         lambda t: t.add_tokens(["ba"]),
         lambda t: t.enable_truncation(3),
         lambda t: setattr(t, "normalizer", tokenizers.normalizers.Lowercase()),
-        lambda t: setattr(t, "pre_tokenizer", tokenizers.pre_tokenizers.PreTokenizer.custom(1)),
+        lambda t: setattr(
+            t, "pre_tokenizer", tokenizers.pre_tokenizers.PreTokenizer.custom(Whole())
+        ),
+        lambda t: t.add_special_tokens(["ba"]),
         lambda t: setattr(t.model, "fuse_unk", True),
         lambda t: setattr(t, "model", tokenizers.models.WordLevel({"a": 0}, "a")),
         lambda t: setattr(t, "model", tokenizers.models.BPE({"a": 0, "?": 2}, [], unk_token="?")),
     ],
 )
-def test_a_changed_tokeniser_encodes_for_itself(change):
-    tokenizer = bpe.train(["abab"], 2).to_tokenizer()
+def test_a_changed_tokeniser_keeps_its_own_ids(monkeypatch, change):
+    monkeypatch.setattr(_encode, "_WORTH_PREPARING", 0)
+    tokenizer, docs = bpe.train(["abab"], 2, "word").to_tokenizer(), ["ababa ba Ab xyab", "bab"]
     change(tokenizer)
-    assert not (form_of(tokenizer) and _export.recognise(tokenizer, form_of(tokenizer)))
+    expected = [i for doc in tokenizer.encode_batch(docs) for i in doc.ids]
+    assert bpe.encode(tokenizer, docs)[0].tolist() == expected
 
 
 @pytest.mark.parametrize("boundary", ["word", "classic"])

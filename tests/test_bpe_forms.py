@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from tokenizers import pre_tokenizers
 
 from tokenlaws import InputError, bpe
-from tokenlaws.bpe import _bytes, _encode, _export, _rules
+from tokenlaws.bpe import _bytes, _encode, _rules
 from tokenlaws.bpe._form import Form, form_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pairs ran out")
@@ -124,7 +124,7 @@ def test_every_form_is_lossless_and_knows_its_counts(docs, other, form, special,
     tokens = [token for doc in tokenizer.encode_batch(docs) for token in doc.tokens]
     assert run.counts(size=size).to_dict() == Counter(t for t in tokens if t not in (special or ()))
     plain = [re.sub("<s>|漢", "x", doc) for doc in (*docs, other)]
-    [(ids, _)] = _encode._by_kernels(_export.recognise(tokenizer, form_of(tokenizer)), plain)
+    [(ids, _)] = _encode._by_pieces(tokenizer, form_of(tokenizer), plain)
     assert ids.tolist() == [i for doc in tokenizer.encode_batch(plain) for i in doc.ids]
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tokenizers import models, pre_tokenizers
 
 from tokenlaws import InputError, bpe, ngrams, tokenisers, zipf
-from tokenlaws.bpe import _encode, _export
+from tokenlaws.bpe import _encode
 from tokenlaws.bpe._form import form_of
 from tokenlaws.tokenisers import held_out as tokenisation
 
@@ -65,7 +65,7 @@ def test_any_text_decodes_back_from_exactly_the_size_asked_for(docs, other, boun
     for doc in (*docs, other):
         assert tokenizer.decode(tokenizer.encode(doc).ids, skip_special_tokens=False) == doc
     docs = [doc.replace("endoftext", "") for doc in (*docs, other)]
-    [(ids, lengths)] = _encode._by_kernels(_export.recognise(tokenizer, form_of(tokenizer)), docs)
+    [(ids, lengths)] = _encode._by_pieces(tokenizer, form_of(tokenizer), docs)
     found = [part.tolist() for part in np.split(ids, np.cumsum(lengths))[:-1]]
     assert found == [doc.ids for doc in tokenizer.encode_batch(docs)]
 

@@ -109,7 +109,7 @@ def test_the_engine_agrees_with_splitting_each_document(docs, least, sizes):
 
 @pytest.mark.filterwarnings("ignore:This text is written without spaces")
 @pytest.mark.parametrize("rule", words.RULES)
-def test_the_engine_on_every_awkward_pair_and_on_words_around_eight_bytes(rule):
+def test_the_engine_on_every_awkward_pair_and_on_words_of_many_lengths(rule):
     pairs = [f"{a}{b}{a}{c}" for a in "aΣ" for b in AWKWARD for c in AWKWARD]
     sized = [letter * n + end for letter in "aé\x00" for n in range(12) for end in ("", "b")]
     agree(rule, [*pairs, " ".join(sized), *sized], 1, (2**16, 2**13))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from tokenlaws.support import seeds
-from tokenlaws.support.errors import InputError, check_documents, check_integer
+from tokenlaws.support.errors import check_integer, listed
 
 __all__ = ["random_typing", "shuffle_characters"]
 
@@ -58,11 +58,7 @@ def shuffle_characters(docs: Iterable[str], seed: int = 0) -> list[str]:
         >>> [len(doc) for doc in shuffled], "".join(sorted("".join(shuffled)))
         ([5, 6], '  benooortt')
     """
-    check_documents(docs)
-    docs = list(docs) if isinstance(docs, Iterable) else [docs]
-    for doc in docs:
-        if not isinstance(doc, str):
-            raise InputError(f"A document must be a string, not {doc!r:.40}. Drop or convert it.")
+    docs = listed(docs)
     points = np.frombuffer("".join(docs).encode("utf-32-le", "surrogatepass"), np.uint32)
     text = seeds.generator(seed).permutation(points).tobytes().decode("utf-32-le", "surrogatepass")
     ends = np.cumsum([len(doc) for doc in docs])

@@ -20,8 +20,8 @@ from tokenlaws import corpora, words
 from tokenlaws.doubts import Doubts
 from tokenlaws.support.compiled import kernel
 from tokenlaws.support.counts import Integers
-from tokenlaws.support.errors import InputError
-from tokenlaws.words.counting import Text, listed
+from tokenlaws.support.errors import InputError, listed
+from tokenlaws.words.counting import Text
 
 __all__ = ["drop", "find"]
 

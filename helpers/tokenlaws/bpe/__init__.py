@@ -19,10 +19,17 @@ from numpy.typing import NDArray
 
 from tokenlaws.bpe import _encode, _export, _kernel, _layout, _special, _trajectory
 from tokenlaws.bpe._form import Form
-from tokenlaws.bpe._rules import BOUNDARIES, Integers
+from tokenlaws.bpe._rules import BOUNDARIES
 from tokenlaws.bpe._special import END_OF_TEXT, PADDING, check_special  # noqa: F401
 from tokenlaws.support import progress
-from tokenlaws.support.errors import InputError, check_choice, check_documents, check_integer
+from tokenlaws.support.counts import Integers
+from tokenlaws.support.errors import (
+    InputError,
+    check_choice,
+    check_documents,
+    check_integer,
+    listed,
+)
 
 __all__ = ["Run", "encode", "open_tokenizer", "train"]
 
@@ -186,11 +193,11 @@ class Run:
             kept = self._kept(depth, size)
             alphabet = [*_export.first_entries(self._form), *compress(self.vocabulary, kept[:base])]
             merges = list(compress(self.merges, kept[base:]))
-            return _export.assemble(_export.Parts(alphabet, merges, self._form, self._last))
+            return _export.assemble(alphabet, merges, self._form, self._last)
         if self._given:
             raise InputError("A run with special tokens needs a size.")
         merges = self.merges[: self._checked(depth)]
-        return _export.assemble(_export.Parts(self.vocabulary[:base], merges, self._form))
+        return _export.assemble(self.vocabulary[:base], merges, self._form)
 
 
 def train(
@@ -276,8 +283,8 @@ def encode(
     """Cut documents into token ids, and add no special tokens.
 
     Args:
-        tokenizer: Any will do. One from ``Run.to_tokenizer``, stored or not, takes a faster path
-            that gives the same ids. So does GPT-2's.
+        tokenizer: Any will do. One from ``Run.to_tokenizer`` whose merges stay within words,
+            stored or not, takes a faster path that gives the same ids. So does GPT-2's.
         docs: The documents.
 
     Returns:
@@ -290,10 +297,10 @@ def encode(
         >>> ids.tolist(), lengths.tolist()
         ([1, 3, 2, 3, 0], [2, 3])
     """
-    check_documents(docs)
+    docs = listed(docs)
     streams, lengths = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
     with progress.bar("Encoding", total=len(docs)) as bar:
-        for stream, sizes in _encode.batches(tokenizer, list(docs)):
+        for stream, sizes in _encode.batches(tokenizer, docs):
             streams.append(stream)
             lengths.append(sizes)
             bar.update(len(sizes))

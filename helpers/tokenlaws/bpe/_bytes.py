@@ -1,10 +1,11 @@
-"""Byte-level BPE: the patterns of GPT-2 and Qwen3.5, compiled, and the names of the bytes."""
+"""Byte-level BPE: the patterns of GPT-2 and Qwen3.5, and the names of the bytes."""
 
 import numpy as np
 
 from tokenlaws.bpe import _rules
-from tokenlaws.bpe._rules import END, STOP, Cells, Integers, Kinds
+from tokenlaws.bpe._rules import APOSTROPHE, END, SPACE, STOP, Cells, Kinds, contraction
 from tokenlaws.support.compiled import kernel
+from tokenlaws.support.counts import Integers
 
 # GPT-2's pattern is built into `pre_tokenizers.ByteLevel`. Its alternatives are the contractions,
 # then ` ?\p{L}+`, ` ?\p{N}+`, ` ?[^\s\p{L}\p{N}]+`, `\s+(?!\S)` and `\s+`.
@@ -15,21 +16,18 @@ QWEN = (
     r"| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
 _BLANK, _LETTER, _DIGIT, _OTHER = range(4)
-_SPACE, _APOSTROPHE, _LONG_S = map(ord, " 'ſ")
-_S, _T, _M, _D, _R, _V, _E, _L = map(ord, "stmdrvel")
 
 # A byte that Latin-1 prints names itself. The others take the code points from 256 on.
 _NAMES = np.arange(256, dtype=np.uint32)
 _NAMES[np.r_[:33, 127:161, 173]] = 256 + np.arange(68)
 ALPHABET = sorted(map(chr, _NAMES))
-compiled = kernel(nogil=True)
 
 
 def cut(batch: list[str], split_digits: bool) -> Cells:
     """As ``_rules.cut``, by GPT-2's pattern, or by Qwen3.5's if the digits are split."""
     if split_digits:
         return _rules.cut_with(_qwen, _rules.CLASSES, batch)
-    return _rules.cut_with(_gpt2, _GPT2_CLASSES, batch)
+    return _rules.cut_with(_rules.words, _GPT2_CLASSES, batch, True)
 
 
 def spell(cells: Cells) -> tuple[Cells, Integers]:
@@ -41,42 +39,7 @@ def spell(cells: Cells) -> tuple[Cells, Integers]:
     return np.where(cells < STOP, names, cells), widths
 
 
-@compiled
-def _contraction(text: Cells, i: int, any_case: bool) -> int:
-    """The length of the 's, 't, 'm, 'd, 're, 've or 'll whose apostrophe is at ``i``, or else 0."""
-    first = np.int64(text[i + 1]) if i + 1 < len(text) else np.int64(0)
-    second = np.int64(text[i + 2]) if i + 2 < len(text) else np.int64(0)
-    if any_case:
-        first, second = np.int64(_S) if first == _LONG_S else first | 32, second | 32
-    if first in (_S, _T, _M, _D):
-        return 2
-    return 3 if (first in (_R, _V) and second == _E) or first == second == _L else 0
-
-
-@compiled
-def _gpt2(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> int:
-    """As in ``_rules``, a stop is always written and then kept or not, to spare a branch."""
-    length = start = 0
-    for end in ends:
-        text, piece, contracted = points[start:end], -1, -1
-        for i in range(len(text)):
-            kind = kinds[text[i]]
-            following = kinds[text[np.uint64(i + 1)]] if i + 1 < len(text) else np.uint8(_BLANK)
-            last_blank = (kind == _BLANK) & (following != _BLANK)
-            begins = (i >= contracted) & ((i == contracted) | last_blank | (kind != piece))
-            piece = kind + (text[i] == _SPACE) * following
-            if text[i] == _APOSTROPHE and begins:
-                contracted = i + _contraction(text, i, False)
-            cells[np.uint64(length)] = STOP
-            length += (i > 0) & begins
-            cells[np.uint64(length)] = text[i]
-            length += 1
-        cells[length] = END
-        length, start = length + 1, end
-    return length
-
-
-@compiled
+@kernel(nogil=True)
 def _qwen(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> int:
     """The alternatives of ``QWEN`` in their order. Each finds where the piece at ``i`` stops."""
 
@@ -94,13 +57,13 @@ def _qwen(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> int:
         while i < len(text):
             point, kind = text[i], kinds[text[i]]
             following = kinds[text[i + 1]] if i + 1 < len(text) else np.uint8(_BLANK)
-            if point == _APOSTROPHE and _contraction(text, i, True):
-                stop = i + _contraction(text, i, True)
+            if point == APOSTROPHE and contraction(text, i, True):
+                stop = i + contraction(text, i, True)
             elif kind == _DIGIT:
                 stop = i + 1
             elif kind == _LETTER or (following == _LETTER and not breaks(point)):
                 stop = run(text, i + 1, _LETTER)
-            elif kind == _OTHER or (point == _SPACE and following == _OTHER):
+            elif kind == _OTHER or (point == SPACE and following == _OTHER):
                 stop = run(text, i + 1, _OTHER)
                 while stop < len(text) and breaks(text[stop]):
                     stop += 1

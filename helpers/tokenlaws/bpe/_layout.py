@@ -7,9 +7,10 @@ import numpy as np
 from tokenlaws.bpe import _bytes, _pieces, _rules
 from tokenlaws.bpe._form import Form
 from tokenlaws.bpe._kernel import Array
-from tokenlaws.bpe._rules import Cells, Integers
+from tokenlaws.bpe._rules import Cells
 from tokenlaws.support.compiled import kernel
-from tokenlaws.support.errors import InputError
+from tokenlaws.support.counts import Integers
+from tokenlaws.support.errors import InputError, listed
 
 
 def lay_out(docs: Iterable[str], form: Form, merges: int) -> tuple[Array, Array, str, Integers]:
@@ -17,9 +18,8 @@ def lay_out(docs: Iterable[str], form: Form, merges: int) -> tuple[Array, Array,
     counts = np.zeros(_rules.END + 1, np.int64)
     batches: Iterable[Cells]
     if form.boundary == "none":
-        docs = list(docs)
-        length = sum(len(doc) + 1 for doc in docs if isinstance(doc, str))
-        _rules.check_room(length + 1, 16)
+        docs = listed(docs)
+        _rules.check_room(sum(map(len, docs)) + len(docs) + 1, 16)
         weights, groups = np.zeros(0, np.uint32), list(_rules.batches(docs))
         for group in groups:
             _tally(form.symbols(group), weights, counts)

@@ -9,8 +9,8 @@ they only find the row, and the characters decide.
 """
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
@@ -18,13 +18,16 @@ import numpy as np
 from tokenlaws.bpe import _rules
 from tokenlaws.bpe._form import Form
 from tokenlaws.bpe._kernel import Array
-from tokenlaws.bpe._rules import STOP, Cells, Integers
+from tokenlaws.bpe._rules import STOP, Cells
 from tokenlaws.support import machine
 from tokenlaws.support.compiled import kernel
+from tokenlaws.support.counts import Integers
+from tokenlaws.support.pieces import ahead
 from tokenlaws.support.prefetch import prefetch
 
 _HASH, _BULK, _START, _COUNT = range(4)
 _BASE, _EXACT = 131, 9
+_MIX = 0x2545F4914F6CDD1D  # any large odd number
 BYTES_EACH = 40  # for each character of the distinct pieces, here and while they are merged
 _MOST_THREADS = 4  # each keeps a table of its own
 compiled = kernel(nogil=True)
@@ -44,10 +47,16 @@ class _Tally:
         keys[:, _COUNT] = counts
         while len(keys):
             if 2 * self.pieces >= len(self.table):
-                self.table = _spread(self.table)
+                self._spread()
             n = len(self.table) * 3 // 4 - self.pieces  # this many fit, even if every one is new
             new, self.used = _add(cells, keys[:n], self.table, self.store, self.used)
             self.pieces, keys = self.pieces + new, keys[n:]
+
+    def _spread(self) -> None:
+        """Count the known pieces afresh, into a table twice the size."""
+        rows = self.table[self.table[:, _COUNT] > 0]
+        self.table = np.zeros((2 * len(self.table), 4), np.int64)
+        _add(self.store[: self.used].copy(), rows, self.table, self.store, 1)
 
     def result(self) -> tuple[Cells, Integers, Integers]:
         """The store, and the start and count of each piece, in order."""
@@ -61,22 +70,14 @@ def count(batches: Iterator[list[str]], form: Form) -> tuple[Cells, Array]:
 
     The batches are drawn in the caller's thread. The order of the pieces changes no merge.
     """
-    tallies: dict[int, _Tally] = {}
+    tallies: defaultdict[int, _Tally] = defaultdict(_Tally)
 
     def work(batch: list[str]) -> None:
-        if threading.get_ident() not in tallies:
-            tallies[threading.get_ident()] = _Tally()
         tallies[threading.get_ident()].add(form.cut(batch))
 
     threads = min(numba.config.NUMBA_NUM_THREADS, machine.cores(), _MOST_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        waiting = []
-        for batch in batches:
-            waiting.append(pool.submit(work, batch))
-            if len(waiting) > 4 * threads:
-                waiting.pop(0).result()
-        for job in waiting:
-            job.result()
+    for _ in ahead(work, batches, threads, 4 * threads):
+        pass
     total, *others = [*tallies.values()] or [_Tally()]
     for store, _, counts in map(_Tally.result, others):
         total.add(store[1:], counts)
@@ -105,7 +106,7 @@ def _keys(cells: Cells) -> Integers:
 @compiled
 def _home(keys: Integers, i: int, rows: int) -> np.uint64:
     value = keys[i, _HASH] + (keys[i, _BULK] << 48)
-    return np.uint64(((value ^ (value >> 32)) * _rules.MIX >> 32) & (rows - 1))
+    return np.uint64(((value ^ (value >> 32)) * _MIX >> 32) & (rows - 1))
 
 
 @compiled
@@ -135,17 +136,3 @@ def _add(cells: Cells, keys: Integers, table: Integers, store: Cells, used: int)
             store[used], used, new = STOP, used + 1, new + 1
         table[row, _COUNT] += keys[i, _COUNT]
     return new, used
-
-
-@compiled
-def _spread(table: Integers) -> Integers:
-    """The same rows in a table twice the size."""
-    larger = np.zeros((2 * len(table), 4), np.int64)
-    for old in range(len(table)):
-        if table[old, _COUNT]:
-            row = np.int64(_home(table, old, len(larger)))
-            while larger[row, _COUNT]:
-                row = (row + 1) & (len(larger) - 1)
-            for column in range(4):
-                larger[row, column] = table[old, column]
-    return larger

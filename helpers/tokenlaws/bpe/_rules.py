@@ -9,18 +9,19 @@ from tokenizers import Regex, pre_tokenizers
 
 from tokenlaws.support import machine
 from tokenlaws.support.compiled import kernel
-from tokenlaws.support.errors import InputError
+from tokenlaws.support.counts import Integers
+from tokenlaws.support.errors import InputError, checked
 
 Cells = NDArray[np.uint32]  # code points or ids
-Integers = NDArray[np.int64]
 Kinds = NDArray[np.uint8]  # the class of each code point
 
 BOUNDARIES = ("none", "word", "classic")
 STOP, END = 0x110000, 0x110001  # past every code point: the end of a piece, and of a document
-MIX = 0x2545F4914F6CDD1D  # for hash tables: any large odd number
 _MAX_CELLS = 2**32 - 1  # positions are stored in 32 bits
 _BATCH = 2**17  # characters, so that a batch stays in the processor's cache
 _UNCLASSIFIED = 255
+SPACE, APOSTROPHE, _LONG_S = map(ord, " 'ſ")
+_S, _T, _M, _D, _R, _V, _E, _L = map(ord, "stmdrvel")
 # A combining mark, such as a vowel sign of Hindi, is a letter here.
 CLASSES = _LETTER, DIGIT, _OTHER = r"[\p{L}\p{M}]", r"\p{N}", r"[^\s\p{L}\p{M}\p{N}]"
 _BLANKS = r"\s\x1c-\x1f"  # what str.split takes for white space
@@ -31,18 +32,20 @@ WORD_END = rf"[{_BLANKS}]+|(?<=[^{_BLANKS}])\z"  # which the classic rule makes 
 def cut(batch: list[str], boundary: str) -> Cells:
     """Code points, with ``END`` after each document and ``STOP`` between its pieces."""
     if boundary == "word":
-        return cut_with(_words, CLASSES, batch)
+        return cut_with(words, CLASSES, batch, False)
     if boundary == "classic":
         return cut_with(_classic, (f"[^{_BLANKS}]",), batch)
     points, ends = _code_points(batch)
     return np.insert(points, ends, END)
 
 
-def cut_with(rule: Callable[..., int], classes: tuple[str, ...], batch: list[str]) -> Cells:
+def cut_with(
+    rule: Callable[..., int], classes: tuple[str, ...], batch: list[str], *options: bool
+) -> Cells:
     """Run a compiled rule, which writes the cells and returns their number."""
     points, ends = _code_points(batch)
     cells = np.empty(2 * (len(points) + len(batch)), np.uint32)
-    return cells[: rule(points, ends, classify(classes, points), cells)]
+    return cells[: rule(points, ends, classify(classes, points), cells, *options)]
 
 
 def _code_points(batch: list[str]) -> tuple[Cells, Integers]:
@@ -77,17 +80,15 @@ def check_room(characters: int, bytes_each: int) -> None:
         )
 
 
-def batches(docs: Iterable[str]) -> Iterator[list[str]]:
-    """Whole documents, a few at a time."""
+def batches(docs: Iterable[str], joined: int = 1) -> Iterator[list[str]]:
+    """Whole documents, a few at a time, or ``joined`` times as many."""
     batch, size = [], 0
-    for doc in docs:
-        if not isinstance(doc, str):
-            raise InputError("Every document must be a string.")
+    for doc in map(checked, docs):
         if len(doc) > _BATCH:
             check_room(len(doc), 32)
         batch.append(doc)
         size += len(doc) + 1
-        if size >= _BATCH:
+        if size >= joined * _BATCH:
             yield batch
             batch, size = [], 0
     if batch:
@@ -125,22 +126,41 @@ def _unclassified(points: Cells, table: Kinds) -> Cells:
     return new[:length]
 
 
+@kernel(nogil=True)
+def contraction(text: Cells, i: int, any_case: bool) -> int:
+    """The length of the 's, 't, 'm, 'd, 're, 've or 'll whose apostrophe is at ``i``, or else 0."""
+    first = np.int64(text[i + 1]) if i + 1 < len(text) else np.int64(0)
+    second = np.int64(text[i + 2]) if i + 2 < len(text) else np.int64(0)
+    if any_case:
+        first, second = np.int64(_S) if first == _LONG_S else first | 32, second | 32
+    if first in (_S, _T, _M, _D):
+        return 2
+    return 3 if (first in (_R, _V) and second == _E) or first == second == _L else 0
+
+
 # Both loops write every cell that might be wanted, and then step over it or not: a branch at each
 # piece's end would be mispredicted. Unsigned positions spare the check for a negative index.
 
 
 @kernel(nogil=True)
-def _words(points: Cells, ends: Integers, kinds: Kinds, cells: Cells) -> int:
+def words(points: Cells, ends: Integers, kinds: Kinds, cells: Cells, gpt2: bool) -> int:
+    """The pieces of ``WORD``, or of GPT-2's pattern. White space has the class 0.
+
+    GPT-2's also sets apart its contractions, and any white space that comes last before a word.
+    """
     length = start = 0
     for end in ends:
-        text, piece = points[start:end], 0
+        text, piece, contracted = points[start:end], -1, -1
         for i in range(len(text)):
-            kind = kinds[text[i]]
+            kind, is_space = kinds[text[i]], text[i] == SPACE
             following = kinds[text[np.uint64(i + 1)]] if i + 1 < len(text) else np.uint8(0)
-            leads = (text[i] == 32) & (following != 0)  # a space joins what comes next
+            leads = (is_space | (gpt2 & (kind == 0))) & (following != 0)
+            begins = (i >= contracted) & ((i == contracted) | leads | (kind != piece))
+            piece = kind + is_space * following  # a space joins what comes next
+            if text[i] == APOSTROPHE and begins and gpt2:
+                contracted = i + contraction(text, i, False)
             cells[np.uint64(length)] = STOP
-            length += (i > 0) & (leads | (kind != piece))
-            piece = kind + leads * following
+            length += (i > 0) & begins
             cells[np.uint64(length)] = text[i]
             length += 1
         cells[length] = END

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from tokenlaws.bpe import _bytes
-from tokenlaws.support.errors import InputError, as_list
+from tokenlaws.support.errors import InputError, as_list, checked
 
 END_OF_TEXT, PADDING = "<|endoftext|>", "<|pad|>"
 BYTE = re.compile("<0x..>")  # what the decoder of a tokeniser over characters may take for a byte
@@ -32,13 +32,9 @@ def check_special(special: Iterable[str], byte_level: bool) -> tuple[str, ...]:
     return tuple(tokens)
 
 
-def finder(special: Iterable[str]) -> re.Pattern[str]:
-    """Finds special tokens as ``tokenizers`` does: the first to start, and of those the longest."""
-    return re.compile("|".join(map(re.escape, sorted(special, key=len, reverse=True))))
-
-
 def between(docs: Iterable[str], special: Iterable[str]) -> Iterator[str]:
     """The stretches of text that are left to merge."""
-    pattern = finder(special)
+    # As in ``tokenizers``, the first to start is found, and of those the longest.
+    pattern = re.compile("|".join(map(re.escape, sorted(special, key=len, reverse=True))))
     for doc in docs:
-        yield from pattern.split(doc) if isinstance(doc, str) else [doc]  # refused further on
+        yield from pattern.split(checked(doc))

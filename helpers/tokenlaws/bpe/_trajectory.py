@@ -8,14 +8,12 @@ between its two counts, so a merge costs no more here than the places that it re
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from tokenlaws import entropy
 from tokenlaws.bpe._kernel import Array
-from tokenlaws.bpe._rules import Integers
 from tokenlaws.support.compiled import kernel
+from tokenlaws.support.counts import Floats, Integers
 
-Floats = NDArray[np.float64]
 _ORDER = entropy.RENYI_ORDER
 _CHUNK = 4096  # changes for each compiled call: Ctrl-C is noticed only between calls
 
@@ -27,16 +25,6 @@ def _changes(base: Integers, merges: Integers) -> tuple[Integers, Integers]:
     steps = np.append(base, merges[:, 2:] * [-1, -1, 1])
     after = pd.Series(steps).groupby(tokens).cumsum().to_numpy()
     return after - steps, after
-
-
-@kernel
-def _level(at_least: Integers, rank: int) -> int:
-    """The k of the count at one rank."""
-    low, high = 0, len(at_least)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if at_least[middle] >= rank else (low, middle)
-    return low
 
 
 @kernel
@@ -54,8 +42,8 @@ def _replay(
             at_least[k] -= 1
             cross -= rises[k] * log_ranks[at_least[k]]
         crosses[i] = cross
-        levels[i, 0] = _level(at_least, 1)
-        levels[i, 1] = _level(at_least, max(1, at_least[1] // 2))
+        for column, rank in enumerate((1, max(1, at_least[1] // 2))):
+            levels[i, column] = len(at_least) - 1 - np.searchsorted(at_least[:0:-1], rank)
     return crosses, levels
 
 

@@ -12,8 +12,8 @@ from tokenlaws.comparison._words import overlap as overlap
 from tokenlaws.description import BETA, ENTROPY, MIDDLE_RANKS, SINGLETONS, TYPES, Text
 from tokenlaws.sampling import margins, units
 from tokenlaws.support import seeds
-from tokenlaws.support.errors import InputError, check_integer
-from tokenlaws.words.counting import Sample, listed
+from tokenlaws.support.errors import InputError, check_integer, listed
+from tokenlaws.words.counting import Sample
 
 __all__ = ["compare"]
 

@@ -5,7 +5,7 @@ import re
 from icu4py.breakers import WordBreaker
 
 from tokenlaws import words
-from tokenlaws.support.errors import InputError, check_integer
+from tokenlaws.support.errors import InputError, check_integer, checked
 
 PLACE = "{opening}"
 EXAMPLE = f"Write a text that begins: {PLACE}"
@@ -59,8 +59,7 @@ def prompt(doc: str, length: int = 5, cleaned: bool = False) -> str:
 
 def spaced(doc: str, length: int, cleaned: bool) -> str:
     """The first ``length`` runs of characters between spaces."""
-    if not isinstance(doc, str):
-        raise InputError(f"A document must be a string, not {doc!r:.40}. Drop or convert it.")
+    checked(doc)
     if cleaned and (kept := words.split(doc, "delete_punctuation")):
         return " ".join(kept[:length])
     opening = re.search(rf"\S+(?:\s+\S+){{0,{length - 1}}}", doc)

@@ -12,7 +12,14 @@ from tokenlaws.models import served
 from tokenlaws.models._decoding import Decoding
 from tokenlaws.models._emulation import Emulation
 from tokenlaws.models._prompts import check_options, prompt
-from tokenlaws.support.errors import InputError, check_documents, check_integer, option
+from tokenlaws.support.errors import (
+    InputError,
+    check_documents,
+    check_integer,
+    checked,
+    listed,
+    option,
+)
 from tokenlaws.support.ratios import with_margin
 
 __all__ = ["Decoding", "Emulation", "Loss", "emulate", "entropy", "loss", "next_token", "prompt"]
@@ -180,7 +187,7 @@ def loss(
     """
     from tokenlaws.models.local.scoring import Scorer
 
-    sums = Scorer(model, max_tokens, precision).losses(_texts(docs))
+    sums = Scorer(model, max_tokens, precision).losses(listed(docs))
     if len(sums) < 2:
         raise InputError("A loss and its margin need two documents of at least two tokens.")
     nats, tokens, characters = (column.to_numpy() for column in sums.columns)
@@ -222,7 +229,7 @@ def entropy(
     """
     from tokenlaws.models.local.scoring import Scorer
 
-    return Scorer(model, max_tokens, precision).entropies(_texts(docs), list(decodings))
+    return Scorer(model, max_tokens, precision).entropies(listed(docs), list(decodings))
 
 
 def next_token(
@@ -251,12 +258,4 @@ def next_token(
     """
     from tokenlaws.models.local.scoring import Scorer
 
-    return Scorer(model, 100_000, precision).next_token(_texts([text])[0], decoding or Decoding())
-
-
-def _texts(docs: Iterable[str]) -> list[str]:
-    check_documents(docs)
-    texts = list(docs)
-    if not all(isinstance(text, str) for text in texts):
-        raise InputError("Every document must be a string. Drop or convert the others.")
-    return texts
+    return Scorer(model, 100_000, precision).next_token(checked(text), decoding or Decoding())

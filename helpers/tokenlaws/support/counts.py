@@ -13,6 +13,7 @@ Counts = Iterable[float] | Mapping[Any, float]
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Ids = NDArray[np.int32]
 Numbers = float | NDArray[Any]
 MAX_EXPANDED = 20_000_000
 _SPECTRUM_COLUMNS = (("count", "types"), ("m", "Vm"))  # ours, and zipfR's

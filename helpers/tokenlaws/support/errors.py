@@ -97,3 +97,21 @@ def check_documents(docs: object) -> None:
         raise InputError("Expected a list of documents, not a table. Pass its text column.")
     if isinstance(docs, str | bytes):
         raise InputError("Expected a list of documents, not one string. Pass [text].")
+
+
+def checked(doc: object) -> str:
+    """A document as it is. Refuse anything but a string."""
+    if not isinstance(doc, str):
+        raise InputError(f"A document must be a string, not {doc!r:.40}. Drop or convert it.")
+    return doc
+
+
+def listed(docs: Iterable[str]) -> list[str]:
+    """Checked documents as a list, which may be empty. A loaded corpus stays what it is."""
+    check_documents(docs)
+    if not isinstance(docs, Iterable):
+        raise InputError(f"Expected a list of documents, not {docs!r:.40}.")
+    given = docs if isinstance(docs, list) else list(docs)
+    for doc in given:
+        checked(doc)
+    return given

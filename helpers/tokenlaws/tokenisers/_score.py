@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from tokenlaws import uncertainty, words, zipf
 from tokenlaws.support import ratios
 from tokenlaws.support.counts import tally
-from tokenlaws.support.errors import InputError, check_documents
+from tokenlaws.support.errors import InputError, listed
 from tokenlaws.tokenisers._files import AnyTokenizer
 
 Row = tuple[NDArray[np.int32], NDArray[np.bool_]]  # a document's ids, and its lost characters
@@ -58,8 +58,8 @@ def cut(tokenizer: AnyTokenizer, docs: Sequence[str]) -> Cut:
         >>> cut.ids.tolist(), cut.lost
         ([1, 3], ['d'])
     """
-    check_documents(docs)
-    docs, tokenizer = list(docs), getattr(tokenizer, "backend_tokenizer", tokenizer)
+    docs = listed(docs)
+    tokenizer = getattr(tokenizer, "backend_tokenizer", tokenizer)
     compiled = isinstance(tokenizer, tokenizers.Tokenizer)
     read = _by_offsets if compiled else _by_characters
     streams, lost = [np.zeros(0, np.int32)], []

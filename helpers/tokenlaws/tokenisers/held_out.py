@@ -12,7 +12,7 @@ import pandas as pd
 
 from tokenlaws import bpe, words
 from tokenlaws.support import seeds
-from tokenlaws.support.errors import InputError, check_choice, check_documents
+from tokenlaws.support.errors import InputError, check_choice, listed
 from tokenlaws.tokenisers import _files, _score
 
 SIZES = (300, 650, 1_400, 3_000, 6_500, 14_000, 30_000)
@@ -49,10 +49,7 @@ class Fitted:
 
 def _shuffled(docs: Sequence[str], seed: int) -> list[str]:
     """The documents in random order. If they are few or very long, as passages cut at spaces."""
-    check_documents(docs)
-    docs = list(docs)
-    if not all(isinstance(doc, str) for doc in docs):
-        raise InputError("Every document must be a string.")
+    docs = listed(docs)
     longest = 50_000 if len(docs) >= 100 else np.clip(sum(map(len, docs)) // 100, 20, 1000)
     passage = re.compile(rf".{{1,{longest}}}(?= |\Z)|.{{1,{longest}}}", re.DOTALL)
     units = [p for doc in docs for p in (passage.findall(doc) if len(doc) > longest else [doc])]

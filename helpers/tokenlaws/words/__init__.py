@@ -51,6 +51,7 @@ from tokenlaws.support.errors import (
     check_choice,
     check_documents,
     check_integer,
+    checked,
     option,
 )
 from tokenlaws.words import _engine, _rules
@@ -60,12 +61,6 @@ __all__ = ["RULES", "Encoded", "count", "encode", "lacks_spaces", "rule_for", "s
 
 RULES = tuple(_rules.RULES)
 """The names of the word rules."""
-
-
-def _checked(doc: object) -> str:
-    if not isinstance(doc, str):
-        raise InputError(f"A document must be a string, not {doc!r:.40}. Drop or convert it.")
-    return doc
 
 
 def split(text: str, rule: str = "auto") -> list[str]:
@@ -85,7 +80,7 @@ def split(text: str, rule: str = "auto") -> list[str]:
         >>> words.split("Aujourd'hui l'homme", "elision")
         ["aujourd'hui", "l'", 'homme']
     """
-    chosen = _rules.RULES[_resolved(rule, [_checked(text)])]
+    chosen = _rules.RULES[_resolved(rule, [checked(text)])]
     return chosen.find(chosen.clean(text))
 
 
@@ -97,7 +92,7 @@ def spread(docs: Iterable[str]) -> Sequence[str]:
 
 
 def _written_in(script: str, docs: Iterable[str]) -> bool:
-    sample = "".join(_checked(doc)[:2000] for doc in spread(docs))
+    sample = "".join(checked(doc)[:2000] for doc in spread(docs))
     in_script = 0 if sample.isascii() else len(regex.findall(script, sample))
     return in_script > 0 and 3 * in_script > len(regex.findall(r"\p{L}", sample))
 
@@ -148,7 +143,7 @@ def _resolved(rule: str, docs: Sequence[str]) -> str:
 def _read(docs: Iterable[str], rule: str) -> tuple[_engine.Reader, Iterator[str], str]:
     """A reader, the checked documents, and the rule that the reader applies."""
     check_documents(docs)
-    rest = map(_checked, docs)
+    rest = map(checked, docs)
     head = list(islice(rest, 500))
     judged = docs if isinstance(docs, Sequence) else head
     rule = _resolved(rule, judged)
@@ -177,14 +172,17 @@ def count(docs: Iterable[str], rule: str = "auto") -> pd.Series:
         >>> words.count(["The cat sat.", "The end."]).to_dict()
         {'the': 2, 'cat': 1, 'end': 1, 'sat': 1}
     """
-    reader, checked, rule = _read(docs, rule)
-    found = reader.counts(checked)
+    reader, texts, rule = _read(docs, rule)
+    found = reader.counts(texts)
     if not len(found):
         raise InputError(f"The corpus has no words under the rule {rule!r}. Try another rule.")
-    counts = pd.Series(found, pd.Index(reader.vocabulary, name="word"), name="count")
-    counts = counts.sort_index().sort_values(ascending=False, kind="stable")
+    return _ranked(pd.Series(found, reader.vocabulary).sort_index(), rule)
+
+
+def _ranked(counts: pd.Series, rule: str | None) -> pd.Series:
+    counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
     counts.attrs["rule"] = rule
-    return counts
+    return counts.rename("count").rename_axis("word")
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,11 +235,7 @@ class Encoded:
         Returns:
             Counts by word, most frequent first. ``attrs["rule"]`` names the rule.
         """
-        found = tally(self.ids, len(self.vocabulary))
-        counts = pd.Series(found, index=pd.Index(self.vocabulary, name="word"), name="count")
-        counts = counts[found > 0].sort_values(ascending=False, kind="stable")
-        counts.attrs["rule"] = self.rule
-        return counts
+        return _ranked(pd.Series(tally(self.ids, len(self.vocabulary)), self.vocabulary), self.rule)
 
     def passages(self, longer_than: int = 1000, length: int = 100) -> "Encoded":
         """Where there are fewer than 100 documents, cut the long ones into passages.
@@ -296,13 +290,12 @@ def encode(docs: Iterable[str], rule: str = "auto", min_words: int = 1) -> Encod
         ([0, 1, 2, 0, 3], [3, 2], ['the', 'cat', 'sat', 'end'])
     """
     check_integer("min_words", min_words)
-    reader, checked, rule = _read(docs, rule)
+    reader, texts, rule = _read(docs, rule)
     stored, sizes = array("i"), array("q")
-    for batch in reader.batches(checked):
-        found, chunks = batch.ids()
+    for documents, found, chunks in reader.batches(texts):
         stored.frombytes(found.tobytes())
-        summed = np.bincount(batch.documents - batch.documents[0], chunks).astype(np.int64)
-        if batch.documents[0] < len(sizes):  # a long document goes on from the last batch
+        summed = np.bincount(documents - documents[0], chunks).astype(np.int64)
+        if documents[0] < len(sizes):  # a long document goes on from the last batch
             summed[0] += sizes.pop()
         sizes.frombytes(summed.tobytes())
     ids, lengths, vocabulary = np.asarray(stored), np.asarray(sizes), reader.vocabulary

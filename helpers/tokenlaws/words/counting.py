@@ -8,7 +8,8 @@ import numpy as np
 
 from tokenlaws import words
 from tokenlaws.support.counts import Counts
-from tokenlaws.support.errors import InputError, check_documents
+from tokenlaws.support.errors import InputError
+from tokenlaws.support.errors import listed as listed
 
 Text = Iterable[str] | words.Encoded
 """Documents, or an encoded corpus."""
@@ -40,14 +41,6 @@ def rule_of(result: object) -> str | None:
     if isinstance(result, words.Encoded):
         return result.rule
     return getattr(result, "attrs", {}).get("rule")
-
-
-def listed(docs: Iterable[str]) -> list[str]:
-    """Documents as a list, which may be empty. A loaded corpus stays what it is."""
-    check_documents(docs)
-    if not isinstance(docs, Iterable):
-        raise InputError(f"Expected a list of documents, not {docs!r:.40}.")
-    return docs if isinstance(docs, list) else list(docs)
 
 
 def word_list(given: Iterable[str]) -> list[str]:

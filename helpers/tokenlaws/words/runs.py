@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from tokenlaws import words
-from tokenlaws.words.counting import listed
+from tokenlaws.support.errors import listed
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 EVERY = slice(None)
