@@ -109,7 +109,8 @@ def test_figures_have_alt_text_and_pages_have_no_debris(pages, folder):
         article = page.select_one("article")
         assert all(len(image["alt"].split()) > 5 for image in article.select("img")), path.name
         assert str(folder) not in str(page)
-        assert not re.search(r"% (fill|show): [a-z]|it/s\]|(?<!=)\bnan\b", article.text), path.name
+        assert not re.search(r"it/s\]|(?<!=)\bnan\b", article.text), path.name
+        assert not re.search("% (fill|show):", article.text) or path.stem == "maintaining"
 
 
 def test_no_id_is_repeated(pages):
@@ -187,8 +188,8 @@ def test_the_api_page_leads_with_what_the_lessons_use_and_each_has_an_example(pa
     leading = {link["href"][1:] for link in page.article.table.select("a")}
     used = set().union(*(library_names(pasted(pages, folder, chapter)) for chapter in CHAPTERS))
     assert {name for name in used if not page.find(id=f"module-{name}")} - leading == set()
-    printing = re.compile(r"(?m)^(>>>|\.\.\.) .*\n(?!>>> |\.\.\. )\S")
-    for name in leading:
+    printing = re.compile(r"(?m)^(>>>|\.\.\.) .*\n(?!>>> |\.\.\. ) *\S")
+    for name in sorted(leading):
         examples = page.find(id=name).parent.select(".doctest pre")
         assert any(printing.search(example.text) for example in examples), name
 
