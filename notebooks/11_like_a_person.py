@@ -132,8 +132,8 @@ import pandas as pd
 
 def divergence(ours, theirs):
     counts = pd.DataFrame({"p": words.count(ours), "q": words.count(theirs)}).fillna(0)
-    rank = counts.sum(axis=1).rank(method="max", ascending=False)
-    shares = counts.groupby(rank.clip(upper=501)).sum() / counts.sum()
+    common = counts.sum(axis=1).rank(method="max", ascending=False) <= 500
+    shares = counts.groupby(counts.index.where(common, "all others")).sum() / counts.sum()
     ratios = shares.div(shares.mean(axis=1), axis=0)
     return (shares * np.log2(ratios[ratios > 0])).sum().mean()
 

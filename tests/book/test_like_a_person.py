@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tokenlaws import InputError
-from tokenlaws_book import exhibits, experiments, records
+from tokenlaws import InputError, likeness, words
+from tokenlaws_book import exhibits, experiments, paths, records
+from tokenlaws_book.build import execute
 from tokenlaws_book.chapters.like_a_person import analysis, experiment
 
 CHAPTER = "11_like_a_person"
@@ -49,6 +50,16 @@ def test_a_model_is_measured_where_it_crosses_the_people_and_its_tell_is_found(
     assert other.distance > 0.3
     for name in exhibits.live(CHAPTER):
         assert exhibits.render(CHAPTER, name, run, recorded=False)[1]
+
+
+def test_the_lessons_divergence_is_the_helpers():
+    cells = execute.notebook(paths.sources() / f"notebooks/{CHAPTER}.py").cells
+    names = {"words": words}
+    exec(next(cell.source for cell in cells if "def divergence" in cell.source), names)
+    assert names["divergence"](["a b b"], ["c d d"]) == pytest.approx(1)
+    ours, theirs = zipf(0.8, 100), zipf(1, 100, seed=1)
+    helper = likeness.distance({"ours": ours}, theirs).iloc[0]
+    assert names["divergence"](ours, theirs) == pytest.approx(helper.distance + helper.chance)
 
 
 def public(folder, name, tables, monkeypatch):
