@@ -1,6 +1,7 @@
 """The measures that every text of chapter 11 gets, whether a model or a person wrote it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -8,7 +9,7 @@ from tokenlaws import heaps, likeness, words
 
 
 def against(
-    texts: Mapping[str, list[str]], human: list[str], prompts: list[str] | None, seed: int
+    texts: Mapping[Any, Iterable[str]], human: list[str], prompts: list[str] | None, seed: int
 ) -> pd.DataFrame:
     """One row for each ``text``: its vocabulary ``ratio``, ``distance`` and strongest ``tells``.
 
