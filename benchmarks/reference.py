@@ -2,10 +2,10 @@
 
 Usage: python benchmarks/reference.py [DEALS], with TOKENLAWS_DATA set.
 
-A corpus is dealt into a text and a reference, so any difference is false. Then a phrase is planted
-in some of the text's documents. Last, a stand-in for a model is swept: at "temperature" t it swaps
-each rare word for a common one with chance 1 - t, or each common word for a rare one with chance
-t - 1. At 1 it is human, and the two, three or four settings tried leave 1 out.
+A corpus is dealt into two texts and a reference, so any difference is false. Then a phrase is
+planted in some of a text's documents. Last, a stand-in for a model is swept: at "temperature" t it
+swaps each rare word for a common one with chance 1 - t, or each common word for a rare one with
+chance (t - 1) / 4. At 1 it is human, and the two, three or four settings tried leave 1 out.
 """
 
 import os
@@ -47,19 +47,25 @@ def heated(docs: list[str], t: float, common: list[str], rare: Any, draws: Any) 
 
 def deal(pool: list[str], counts: pd.Series, size: int, seed: int) -> dict[str, float]:
     draws = np.random.default_rng([seed, size])
-    dealt = [pool[i] for i in draws.permutation(len(pool))[: 2 * size]]
-    text, human = dealt[:size], dealt[size:]
-    marked = [f"{PHRASE} {doc}" if n < PLANTED * size else doc for n, doc in enumerate(text)]
-    listed = likeness.overused(marked, human, seed=seed).phrase
-    planted = listed.str.contains("rich|tapestry")
+    dealt = [pool[i] for i in draws.permutation(len(pool))[: 3 * size]]
+    text, human, second = dealt[:size], dealt[size : 2 * size], dealt[2 * size :]
+    planted = [f"{PHRASE} {doc}" if n < PLANTED * size else doc for n, doc in enumerate(text)]
+    tells = likeness.tells({"plain": text, "planted": planted}, human, seed=seed)
+    distances = likeness.distance({"first": text, "second": second}, human, seed=seed)
+    distance, margin = distances.distance[0], distances.distance_margin[0]
+    has_false_measure = likeness.measures({"": text}, human, seed=seed).clear.any()
+    overuses = (tells["plain"].phrases.ratio > 1).any()
     common, rare = list(counts.index[:300]), counts.index[300:].to_numpy(object)
     swept = {t: heated(text, t, common, rare, draws) for t in SETTINGS[4]}
     curve = likeness.closest(swept, human, seed=seed).curve
     ratio = likeness.closest({1: text}, human, seed=seed).curve.iloc[0]
     row = {
-        "Any false phrase": len(likeness.overused(text, human, seed=seed)) > 0,
-        "Any false measure": likeness.measures({"": text}, human, seed=seed).clear.any(),
-        "Planted phrase found": planted.any(),
+        "Falsely told apart": distance > margin or overuses or has_false_measure,
+        "Falsely ranked": np.ptp(distances.distance) > np.hypot(*distances.distance_margin),
+        "Distance covered": abs(distance) <= margin,
+        "Any false phrase": len(tells["plain"].phrases) > 0,
+        "Any false measure": has_false_measure,
+        "Planted phrase found": tells["planted"].phrases.phrase.str.contains("rich|tapestry").any(),
         "Ratio covered": ratio.ratio_low <= 1 <= ratio.ratio_high,
     }
     for number, tried in SETTINGS.items():

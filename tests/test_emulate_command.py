@@ -78,7 +78,10 @@ def test_what_became_of_the_replies_is_counted(server, tmp_path, capsys):
     notes = command(capsys, *server.flags, "--instruction", "Go on <script>{opening}", *flags)[2]
     counts = pd.read_csv("tables/replies.csv").iloc[0, 1:].to_dict()
     fates = {"refused": 2, "empty": 3, "reasoned": 2, "reasoning": 1, "cut_off": 1, "loops": 1}
-    assert counts == {"replies": 100, "failed": 0} | fates
+    assert (
+        counts
+        == {"replies": 100, "failed": 0, "preamble": 0, "echo": 0, "shared_opening": 0} | fates
+    )
     assert "Of 100 replies, we found 2 refused, 3 empty, 1 nothing but reasoning" in notes
     assert "<script>" not in (tmp_path / "out/report.html").read_text()
 
@@ -100,6 +103,7 @@ def test_a_model_that_refuses_everything_still_gets_a_page(server, tmp_path, cap
         (["--column", "bodies"], "body"),
         (["--temperature", -1], "--temperature must be"),
         (["--temperature", *range(13)], "--temperature takes up to 12"),
+        (["--words", "lots"], "--words must be a count"),
         (["--top-p", 2], "--top-p must be"),
         (["--extra-body", "{a}"], "--extra-body is not JSON"),
         (["--precision", "int16"], "--precision is in the wrong place"),
@@ -155,7 +159,7 @@ def test_a_run_that_fails_leaves_the_earlier_one_whole(server, tmp_path, capsys,
         raise KeyboardInterrupt
 
     server.answer = obedient
-    monkeypatch.setattr("tokenlaws.likeness.closest", interrupt)
+    monkeypatch.setattr("tokenlaws.likeness.distance", interrupt)
     assert command(capsys, *server.flags, *SMALL, "--temperature", 0.5)[0] == 130
     assert contents(tmp_path / "out") == before
 
@@ -189,9 +193,14 @@ def test_the_page_states_only_what_was_sent(server, tmp_path, capsys):
     assert re.search("top.p 0.83", methods) and not re.search("top.k 0|min.p", methods)
 
 
-def test_the_default_temperatures_end_where_the_model_does(server, capsys):
-    command(capsys, *server.flags, "--model", "claude-haiku-4-5", "--limit", 30, "-o", "out")
-    assert {body["temperature"] for _, _, body in server.seen} == {0, 0.6, 0.8, 1}
+def test_the_default_temperatures_end_where_the_model_does_and_gain_the_crossing(server, capsys):
+    flags = [*server.flags, *ASK, "--model", "claude-haiku-4-5", "--limit", 30, "-o", "out"]
+    _, said, notes = command(capsys, *flags)
+    (extra,) = {body["temperature"] for _, _, body in server.seen} - {0, 0.6, 0.8, 1}
+    assert extra == pytest.approx(0.9, abs=0.03) and f"is temperature {extra}, and there" in said
+    assert notes.index("up to 30 requests") < notes.index("Making 96") and len(server.seen) == 126
+    assert len(pd.read_parquet(f"out/temperature-{extra}.parquet")) == 30
+    assert command(capsys, *flags)[1] == said and len(server.seen) == 126
 
 
 def test_cleaning_the_text_does_not_pay_again_for_replies_of_format_1(

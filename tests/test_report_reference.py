@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from pages import HOSTILE, audited, invented
 
-from tokenlaws import InputError, bpe, copies, corpora, likeness, report, zipf
+from tokenlaws import InputError, bpe, copies, corpora, likeness, report, words, zipf
 from tokenlaws.report import arms
 
 pytestmark = pytest.mark.filterwarnings("ignore::tokenlaws.doubts.Doubt", "error::RuntimeWarning")
@@ -57,7 +57,7 @@ def test_two_halves_of_one_corpus_are_not_told_apart_and_get_no_fits(halves, mon
         patch.setattr(bpe, "train", None)
         patch.setattr(zipf, "fit_ols", None)
         made = against(*halves, merges=10)
-    assert "no clear difference" in made.answer and made.summary == [made.answer]
+    assert "no clear difference" in made.answer and "Tells: none" in made.summary[1]
     assert "Zipf" not in made.html and "BPE" not in made.html
     assert len(made.tables["ranks"]) and len(made.tables["trajectory"])
     assert "Zipf" in against(*halves, merges=10, full=True).html
@@ -230,3 +230,55 @@ def test_the_page_is_short_and_fits_its_screen(browser, halves, tmp_path, theme,
     assert page.evaluate("document.documentElement.scrollHeight") < 8000
     assert page.locator(".example").count() == 3
     page.close()
+
+
+def test_the_corpora_are_ranked_and_each_gets_a_ban_list(halves, tmp_path):
+    human, other = halves
+    far = [f"{doc.replace(' the ', ' a ')} Yet—alas." for doc in other]
+    near = far[:30] + other[30:]
+    sources = {"human": human, "../far": far, "same": other, "near": near}
+    made = report.make(sources, reference="human", export=tmp_path)
+    assert made.answer.startswith("same is closest to the reference, and it shows no clear")
+    assert [line.split(":")[0] for line in made.summary[1:4]] == ["1. same", "2. near", "3. ../far"]
+    assert {"corpus", "distance", "distance_margin"} < set(pd.read_csv(tmp_path / "distance.csv"))
+    lists = [path.read_text("utf-8").splitlines() for path in sorted(tmp_path.glob("ban_*.txt"))]
+    for strings, docs, share in zip(lists, (far, other, near), (1, 0, 3 / 8), strict=True):
+        assert sum(any(string in doc for string in strings) for doc in docs) == 80 * share
+    assert made.tables["marked"].marked.tolist() == [1, 0, 3 / 8]
+
+
+def test_the_replies_in_a_file_are_checked_and_one_of_each_is_shown(halves, tmp_path):
+    human, other = halves
+    asked = "Tell the nation in one paragraph how its affairs now stand."
+    odd = ["Here is a 90 word speech:\n\n", f"{asked} ", "<think>Be grave.</think>"]
+    replies = [odd[place] + doc if place < 3 else doc for place, doc in enumerate(other)]
+    replies[3] = "I cannot write that speech."
+    table = pd.DataFrame({"text": human + replies, "by": ["human"] * 80 + ["m"] * 80})
+    table.assign(prompt=asked).to_csv(tmp_path / "a.csv")
+    made = report.make(tmp_path / "a.csv", by="by", reference="human")
+    counts = made.tables["replies"].iloc[0]
+    assert counts[["preamble", "echo", "reasoned", "refused"]].tolist() == [1] * 4
+    assert "do not change the answer" in made.doubts[0]
+    assert all(text in made.html for text in ("90 word speech", "Be grave", "that speech"))
+
+
+def test_loops_that_change_the_answer_are_named_with_a_reference_or_without(halves):
+    human, other = halves
+    looping = ["The state of the union is strong. " * 15] * 25 + other[25:]
+    made = against(human, looping)
+    assert "25 stuck in a loop. They change the answer" in made.doubts[0]
+    clean = likeness.distance({"": [""] * 25 + other[25:]}, human).distance.item()
+    assert made.tables["without_flagged"].distance.item() == clean
+    doubt = report.make({"a": human, "b": looping}, merges=10, clean=False).doubts[0]
+    assert f"without them {len(words.count(other[25:])):,}." in doubt
+
+
+def test_the_answer_at_a_planned_size_says_when_that_is_untested(halves):
+    for planned, size, verdict in (("50K", 50_000, "within"), ("10M", 10**7, "beyond")):
+        made = against(*halves, words=planned)
+        row = made.tables["vocabulary"].iloc[0]
+        assert row.words == size == made.tables["sizes"].words.max()
+        assert row.ratio_low < 1 < row.ratio_high
+        assert "forecast" in made.answer and verdict in made.doubts[0]
+    with pytest.raises(InputError, match="needs reference"):
+        report.make("sotu", words="1M")

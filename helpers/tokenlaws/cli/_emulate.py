@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from tokenlaws.cli import _reading
@@ -11,6 +12,7 @@ from tokenlaws.support.errors import InputError, check_choice, check_integer, op
 if TYPE_CHECKING:
     from tokenlaws.corpora import Corpus
     from tokenlaws.models.generation import Decoding, Emulation
+    from tokenlaws.report import Report
 
 Flags = dict[str, Any]
 _TEMPERATURES = (0.6, 0.8, 1.0, 1.2)
@@ -36,7 +38,13 @@ def add(commands: Any) -> None:
     flag("--force", action="store_true", help="replace another experiment, or files of your own")
     flag("--instruction", help="the message for a chat model; {opening} is the first words")
     flag = command.add_argument_group("decoding").add_argument
-    flag("--temperature", type=float, nargs="+", action="extend", help="0.6 0.8 1 1.2 by default")
+    flag(
+        "--temperature",
+        type=float,
+        nargs="+",
+        action="extend",
+        help="by default 0.6 0.8 1 1.2, and then the one that is estimated to be closest",
+    )
     flag("--top-k", type=int, help="keep this many of the likeliest tokens; all by default")
     flag("--top-p", type=float, help="keep the likeliest tokens that hold this share; 1 by default")
     flag("--prompt-words", type=int, help="the words that the model is given; 5 by default")
@@ -52,7 +60,8 @@ def add(commands: Any) -> None:
     flag("--extra-body", metavar="JSON", help="more fields for each request; null drops one")
     _reading.add(command, limit="sample N documents; 100 by default")
     flag = command.add_argument_group("the report").add_argument
-    flag("--export", metavar="FOLDER", help="write tables, figures and methods there")
+    flag("--words", metavar="N", help="answer for the size that you plan, such as 10M")
+    flag("--export", metavar="FOLDER", help="write tables, figures, methods and ban lists there")
     flag("--no-samples", dest="samples", action="store_false", help="show none of your text")
     flag("--rule", help="what counts as a word; by default, what suits the human text's script")
 
@@ -119,9 +128,30 @@ def _from_this_machine(
     return written
 
 
+def _written(docs: list[str], decodings: "list[Decoding]", given: Flags) -> "list[Emulation]":
+    with _reading.relayed():
+        return (_from_server if "server" in given else _from_this_machine)(docs, decodings, given)
+
+
+def _report(docs: list[str], written: "list[Emulation]", given: Flags) -> "Report":
+    from tokenlaws import report
+    from tokenlaws.report.arms import HUMAN
+
+    # Extra fields may hold a secret, and the page may be passed on.
+    shown = given | dict.fromkeys(_some(given, "extra_body"), "...")
+    arms = sorted((arm.settings["decoding"]["temperature"], arm) for arm in written)
+    return report.make(
+        {HUMAN: docs} | {f"temperature {temperature}": arm for temperature, arm in arms},
+        reference=HUMAN,
+        command=_reading.typed("emulate", shown),
+        **_some(given, "samples", "rule", "seed", "clean", "words"),
+    )
+
+
 def _emulate(flags: argparse.Namespace) -> None:
-    from tokenlaws import report, words
+    from tokenlaws import words
     from tokenlaws.report import arms
+    from tokenlaws.tokenisers.size_law import count
 
     given = {name: value for name, value in vars(flags).items() if name not in ("command", "run")}
     page = os.path.join(flags.output, arms.PAGE)
@@ -129,6 +159,7 @@ def _emulate(flags: argparse.Namespace) -> None:
         decodings = _checked_decodings(given)
         check_choice("rule", rule := given.get("rule", "auto"), ("auto", *words.RULES))
         check_integer("prompt_words", prompt_words := given.get("prompt_words", 5), 1, 100_000)
+        count("words", given.get("words", 1000), 1000)
         docs = _load(given)
         folder = arms.check_folder(
             flags.output,
@@ -139,18 +170,19 @@ def _emulate(flags: argparse.Namespace) -> None:
         )
         doubts = arms.check_originals(docs, rule, prompt_words)
         _reading.note(*docs.notes, f"Rewriting {docs.label}", *doubts)
-        write = _from_server if "server" in given else _from_this_machine
-        with _reading.relayed():
-            written = write(docs, decodings, given)
-        # Extra fields may hold a secret, and the page may be passed on.
-        shown = given | dict.fromkeys(_some(given, "extra_body"), "...")
-        names = [f"temperature {decoding.temperature}" for decoding in decodings]
-        made = report.make(
-            {arms.HUMAN: docs} | dict(zip(names, written, strict=True)),
-            reference=arms.HUMAN,
-            command=_reading.typed("emulate", shown),
-            **_some(given, "samples", "rule", "seed", "clean"),
-        )
+        if seeks := "temperature" not in given:
+            _reading.note(
+                f"After these {len(decodings)} temperatures comes one more, where the vocabularies "
+                f"are estimated to meet. It adds up to {len(docs):,} requests, one for each "
+                "document. To choose them all yourself, give --temperature."
+            )
+        written = _written(docs, decodings, given)
+        made = _report(docs, written, given)
+        closest = made.tables.get("closest") if seeks else None
+        for crossing in () if closest is None else closest.temperature.dropna().round(2):
+            if (extra := replace(decodings[0], temperature=crossing)) not in decodings:
+                written += _written(docs, [extra], given)
+                made = _report(docs, written, given)
         removed = arms.save(folder, docs, written)  # only now, when the new page is complete
         made.write(page, sources=flags.sources, **_some(given, "export", "force"))
     if removed:

@@ -6,7 +6,7 @@ Every command imports this package to list its flags, so pandas and pyarrow are 
 import os
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -105,9 +105,13 @@ def load(
     return _corpus(docs, opened.name, f"{opened.origin}; {size}", job.notes, job)
 
 
-def _corpus(docs: list[str], name: str, size: str, notes: list[str], job: Job) -> Corpus:
+def _corpus(
+    docs: list[str], name: str, size: str, notes: list[str], job: Job, labels: Container[str] = ()
+) -> Corpus:
     origin = f"{size} documents"
-    return Corpus(docs, name, f"{name} ({origin})", [*notes], job.column, origin)
+    corpus = Corpus(docs, name, f"{name} ({origin})", [*notes], job.column, origin)
+    corpus.reasoned = [start for start, label in job.reasoned if label is None or label in labels]
+    return corpus
 
 
 def _take(source: Source, job: Job, limit: int | None, seed: int | None) -> tuple[list[Row], str]:
@@ -194,7 +198,8 @@ def groups(
     for label in sorted(by_label, key=lambda label: label.zfill(20) if label.isdigit() else label):
         name = label if any(map(str.isalpha, label)) else f"{column} {label}"
         origin = f"{opened.name}, {opened.origin}, {size} rows; {len(by_label[label]):,}"
-        corpora.append(_corpus(by_label[label], name, origin, notes, job))
+        labels = [spelling for spelling, usual in spellings.items() if usual == label]
+        corpora.append(_corpus(by_label[label], name, origin, notes, job, labels))
     return corpora
 
 

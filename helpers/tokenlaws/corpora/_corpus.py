@@ -56,7 +56,10 @@ def finished(rows: Iterable[Row], job: Job) -> Iterator[Row]:
     """
     for text, label in rows:
         if job.reading.clean and not isinstance(text, Code):
+            start = text[:300]
             text, left_out = cleaning.clean(text)
+            if cleaning.REASONING in left_out:
+                job.reasoned.append((start, label and job.composed(label.strip())))
             for kind, number in left_out.items():
                 job.note(_LEFT_OUT[kind], number)
         elif job.reading.strip_html and (plain := cleaning.strip_html(text)) != text:
@@ -90,6 +93,7 @@ class Stream:
             raise InputError("A stream can be read once. Open it again, or use corpora.load.")
         for doc, _ in finished(self._rows, self._rows.job):
             self._digest.update(_stored(doc))
+            self._rows.job.reasoned.clear()  # a stream keeps no text
             yield doc
 
     @property
@@ -125,6 +129,7 @@ class Corpus(list[str]):
         notes: What the reader left out or decided, in sentences.
         column: The column or JMESPath expression that gave the text. None for plain text.
         origin: The source and size, without the name. The default is the label.
+        reasoned: How each document began whose reasoning was left out.
     """
 
     def __init__(
@@ -138,6 +143,7 @@ class Corpus(list[str]):
     ) -> None:
         super().__init__(docs)
         self.origin = origin or label
+        self.reasoned: list[str] = []
         self.name, self.label, self.notes, self.column = name, label, notes, column
 
     def __repr__(self) -> str:

@@ -30,6 +30,7 @@ class Job:
         by_name: The name of that column, if it was given by its number.
         columns: The columns or expressions that gave text, in order.
         head: The first records of the latest file, in which an error can point to text.
+        reasoned: The start of each sampled text whose reasoning was left out, and its label.
     """
 
     reading: Reading
@@ -38,6 +39,7 @@ class Job:
     by_name: str | None = None
     columns: dict[str, None] = field(default_factory=dict)
     head: list[object] = field(default_factory=list)
+    reasoned: list[tuple[str, str | None]] = field(default_factory=list)
     _remarks: Counter[str] = field(default_factory=Counter)
 
     def note(self, sentence: str, number: int = 1) -> None:

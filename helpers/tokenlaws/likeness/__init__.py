@@ -23,8 +23,10 @@ from tokenlaws.likeness._closest import locate as locate
 from tokenlaws.likeness._distance import distance
 from tokenlaws.likeness._measures import MEASURES, measures
 from tokenlaws.likeness._replies import check_replies
+from tokenlaws.likeness._replies import drop_openings as drop_openings
 from tokenlaws.likeness._replies import refuses as refuses
 from tokenlaws.likeness._replies import shared_openings as shared_openings
+from tokenlaws.likeness._sides import TOO_LITTLE as TOO_LITTLE
 from tokenlaws.likeness._tells import Tells, overused, tells
 
 __all__ = [

@@ -34,20 +34,25 @@ _TEMPLATE = re.compile(
 ).match
 
 
-def shared_openings(docs: Sequence[str], reference: Sequence[str]) -> list[str]:
-    """Each document's prompt, if most continue the opening of a different reference document.
+def shared_openings(docs: Sequence[str], reference: Sequence[str]) -> dict[str, str]:
+    """The prompts, if most documents continue the opening of a different reference document.
 
-    A document that shares over half of its original is a copy of it, and its prompt is empty.
+    Each is under its first characters. A document that shares over half of its original is a copy
+    of the original, and has no prompt.
     """
     originals = {doc[:_SHORTEST_PROMPT]: doc for doc in reference}
-    prompts = []
+    prompts = {}
     for doc in docs:
         original = originals.get(doc[:_SHORTEST_PROMPT], "")
         shared = os.path.commonprefix([doc, original])
-        is_copy = len(shared) > len(original) / 2
-        prompts.append("" if is_copy else shared.rpartition(" ")[0] or shared)
-    different = {doc[:_SHORTEST_PROMPT] for doc, cue in zip(docs, prompts, strict=True) if cue}
-    return prompts if 2 * len(different) > min(len(docs), len(reference)) else [""] * len(docs)
+        if 0 < len(shared) <= len(original) / 2:
+            prompts[doc[:_SHORTEST_PROMPT]] = shared.rpartition(" ")[0] or shared
+    return prompts if 2 * len(prompts) > min(len(docs), len(reference)) else {}
+
+
+def drop_openings(docs: list[str], prompts: dict[str, str]) -> None:
+    """Take the prompts of :func:`shared_openings` off the documents that start with them."""
+    docs[:] = [doc.removeprefix(prompts.get(doc[:_SHORTEST_PROMPT], "")) for doc in docs]
 
 
 def _runs(text: words.Encoded, length: int) -> list[np.ndarray]:
@@ -96,6 +101,7 @@ def check_replies(
     length = np.clip(told.lengths.max(initial=0), 3, _ECHOED)
     known = set(runs.of(told, length).vocabulary)
     openings = _runs(text.take(runs.EVERY, np.minimum(text.lengths, _OPENING)), length)
+    prompts = shared_openings(replies, list(reference))
     table = pd.DataFrame(
         {
             "refused": map(refuses, replies),
@@ -106,7 +112,8 @@ def check_replies(
                 _TEMPLATE(reply) or not known.isdisjoint(keys)
                 for reply, keys in zip(replies, openings, strict=True)
             ],
-            "shared_opening": shared_openings(replies, list(reference)),
+            "shared_opening": [reply[:_SHORTEST_PROMPT] in prompts for reply in replies],
         }
     )
-    return table.map(bool).assign(words=text.lengths)
+    table = table.map(bool)
+    return table.assign(echo=table.echo & ~table.shared_opening, words=text.lengths)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import pandas as pd
@@ -27,9 +27,10 @@ _LONGER = 1.05
 """Among phrases that overlap, each further word multiplies the claim to be listed by this."""
 _AROUND = 10  # pieces of context on each side
 _MOST_LISTED = 500
+_MOST_TRIED = 1000  # phrases, for a ban list
 _FOLDS = 5
-_HUMAN_MARKED = 0.08
-"""A ban list ends where it can be expected to mark this share of the reference's documents."""
+_HUMAN_MARKED = 0.085
+"""A ban list ends where its strings' expected shares of the human documents add up to this."""
 _UNSEEN = 2
 """A model's word that these human documents lack is in about this many of as many new ones.
 
@@ -161,6 +162,7 @@ def _chosen(holds: sparse.csr_array, unseen: Floats, ours: _Mask, theirs: _Mask)
     rows = np.flatnonzero(shares >= _LEAST_LEAN * costs)
     luck = special.bdtrc(own[rows] - 1, (own + other)[rows], ours[ours | theirs].mean())
     rows = rows[luck < _MOST_LUCK]
+    rows = rows[np.argsort(costs[rows] / shares[rows], kind="stable")[:_MOST_TRIED]]
     holds, leans, chosen, unmarked = holds[rows], (shares / costs)[rows], [], ours.copy()
     while costs[rows[chosen]].sum() < _HUMAN_MARKED and (new := holds @ unmarked).any():
         best = np.argmax(leans * new**0.25)
@@ -183,13 +185,19 @@ def _banned(
     holds, unseen = phrases.counts.sign(), _UNSEEN / np.maximum(phrases.worded, 1)
 
     def choose(among: _Mask) -> list[str]:
-        theirs = among & ~is_text
-        rows = _chosen(holds, unseen, among & is_text, theirs)
-        strings = [_written(both, phrases, row, is_over=True)[0] for row in rows]
-        # Drop a string that people use inside other words, as "hum" is in "human".
-        caught = docs.filter(theirs & _marks(strings, docs)).to_pylist()
-        limits = zip(strings, holds[rows] @ theirs + _UNSEEN, strict=True)
-        return [string for string, most in limits if sum(string in doc for doc in caught) <= most]
+        theirs, allowed = among & ~is_text, unseen.copy()
+        for _ in range(2):
+            rows = _chosen(holds, allowed, among & is_text, theirs)
+            strings = [_written(both, phrases, row, is_over=True)[0] for row in rows]
+            # People may use a string inside other words, as "hum" is in "human". If they do, it is
+            # ruled out, and the list is chosen once more to fill its place.
+            caught = docs.filter(theirs & _marks(strings, docs)).to_pylist()
+            holders = [sum(string in doc for doc in caught) for string in strings]
+            is_safe = holders <= holds[rows] @ theirs + _UNSEEN
+            if is_safe.all():
+                break
+            allowed[rows[~is_safe]] = np.inf
+        return [*compress(strings, is_safe)]
 
     marked = np.zeros_like(is_text)
     for is_held_out in folds == np.arange(_FOLDS)[:, None]:

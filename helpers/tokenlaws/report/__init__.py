@@ -5,6 +5,7 @@
 ``_page`` fills the templates.
 """
 
+import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ import pandas as pd
 
 from tokenlaws.report import _inputs
 from tokenlaws.support import outputs
+from tokenlaws.support.errors import InputError, option
 from tokenlaws.support.tables import as_csv
 
 __all__ = ["Report", "make"]
@@ -63,6 +65,10 @@ class Report:
         if export is not None:
             files = {f"{name}.csv": as_csv(table) for name, table in self.tables.items()}
             files |= self._figures() | {"methods.txt": self.methods.encode(errors="replace")}
+            lists = self.tables["marked"].itertuples() if "marked" in self.tables else ()
+            for row in lists:  # the number keeps apart two names that differ only in their marks
+                name = f"ban_{row.Index + 1}_{re.sub(r'[^A-Za-z0-9.-]+', '_', row.corpus)[:60]}.txt"
+                files[name] = f"{row.strings}\n".lstrip().encode()
             outputs.Folder(export, "export", sources, force=force).write(files)
 
 
@@ -74,6 +80,7 @@ def make(
     reference: outputs.Place | None = None,
     export: outputs.Place | None = None,
     force: bool = False,
+    words: float | str | None = None,
     full: bool = False,
     samples: bool = True,
     limit: int | None = None,
@@ -99,8 +106,9 @@ def make(
             one more file. An ``Emulation``, a file that ``tokenlaws emulate`` wrote, and a corpus
             named like ``temperature 0.7`` each have a temperature, and the closest is found.
         export: A folder in which to write every table as CSV, each of the page's figures as SVG
-            and PDF, and ``methods.txt``.
+            and PDF, ``methods.txt``, and with a reference a ban list for each corpus.
         force: Replace a page or an exported file that was edited, or that no report wrote.
+        words: With a reference, compare the vocabularies at this many words, such as ``"10M"``.
         full: Show every section. A page with a reference otherwise has no laws and no BPE.
         samples: False leaves every document, phrase, path and address off the page. Single words
             are still shown.
@@ -144,13 +152,26 @@ def make(
     from tokenlaws.doubts import Doubt
     from tokenlaws.report import _page, _study, _tables
     from tokenlaws.tokenisers.path import open_all
+    from tokenlaws.tokenisers.size_law import count
 
+    if words is not None and reference is None:
+        raise InputError(f"{option('words')} needs {option('reference')}.")
+    planned = None if words is None else round(count("words", words, 1000))
+    told = _inputs.instructions(paths, reading) if reference is not None else []
     settings = _study.Settings(
-        seed, rule, clean, merges, boundary or "word", bpe_characters, open_all(tokenizers)
+        seed,
+        rule,
+        clean,
+        merges,
+        boundary or "word",
+        bpe_characters,
+        open_all(tokenizers),
+        planned,
+        told,
     )
     tables = _tables.Tables(_study.prepare(inputs, settings, reference is not None))
     page = _page.Page(tables, command, samples, full)
-    summary = [paragraph.striptags() for paragraph in page.answer]
+    summary = [paragraph.striptags() for paragraph in page.answer] + page.ranking
     doubts = [paragraph.striptags() for paragraph in page.doubts]
     for sentence in doubts:
         warnings.warn(sentence, Doubt, stacklevel=2)

@@ -16,6 +16,7 @@ _AXES = {  # The columns along each axis, and the axes' labels.
     "growth": ("tokens", "types", "Words read", "Distinct words"),
     "bpe_compression": ("types", "characters_per_token", "Distinct tokens", "Characters per token"),
     "temperature": ("temperature", "ratio", "Temperature", "Distinct words ÷ the reference’s"),
+    "sizes": ("words", "ratio", "Words of each", "Distinct words ÷ the reference’s"),
 }
 FILES = [f"figure_{name}.{kind}" for name in _AXES for kind in ("svg", "pdf")]
 _INK = "#000000"
@@ -47,10 +48,11 @@ class Charts:
         with style.context(["default", _LOOK | fonts | {"svg.hashsalt": name}]):
             figure = Figure((3.7, 2.8))
             ax = figure.add_axes((0.17, 0.17, 0.79, 0.79), xlabel=x_label, ylabel=y_label)
+            if y == "ratio":
+                ax.axhline(1, color=_INK, linewidth=0.6)
             if name == "temperature":
                 bars = [table.ratio - table.ratio_low, table.ratio_high - table.ratio]
                 ax.errorbar(table[x], table[y], bars, fmt="o-", color="#3b8fc4", ms=4, capsize=2)
-                ax.axhline(1, color=_INK, linestyle=":", linewidth=0.8)
                 ax.set_ylim(bottom=0)
             else:
                 for corpus, rows in table.groupby("corpus", sort=False):
@@ -58,13 +60,18 @@ class Charts:
                     label = (
                         corpus if _DRAWABLE(corpus) else f"Corpus {self._names.index(corpus) + 1}"
                     )
+                    if name == "sizes":  # a forecast is dotted
+                        band = rows[x], rows.ratio_low, rows.ratio_high
+                        ax.fill_between(*band, color=colour, alpha=0.12, linewidth=0)
+                        ax.plot(rows[x], rows[y], ":", color=colour, linewidth=1)
+                        rows = rows[rows.factor <= 1]
                     ax.plot(rows[x], rows[y], _DASHES[dashes], color=colour, label=label)
                     if "fitted" in rows:
                         ax.plot(rows[x], rows.fitted, "--", color=_INK, linewidth=0.8)
                 if name != "bpe_compression":
-                    ax.set(xscale="log", yscale="log")
+                    ax.set(xscale="log", yscale="linear" if y == "ratio" else "log")
                 ax.minorticks_off()  # they would take most of the time to draw
-                for axis in (ax.xaxis, ax.yaxis):
+                for axis in (ax.xaxis,) if y == "ratio" else (ax.xaxis, ax.yaxis):
                     axis.set_major_formatter(ticker.EngFormatter(sep=""))
                 if not for_page:
                     ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))

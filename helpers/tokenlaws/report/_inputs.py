@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from tokenlaws import corpora
+from tokenlaws import cleaning, corpora
 from tokenlaws.report import _tidying, arms
 from tokenlaws.support import outputs
 from tokenlaws.support.counts import ranked
@@ -16,6 +18,9 @@ from tokenlaws.support.errors import InputError, check_choice, check_documents, 
 from tokenlaws.support.outputs import Place
 
 MOST_CORPORA = 24
+INSTRUCTIONS = ("prompt", "instruction")
+"""The columns in which a table may hold what a model was told."""
+_MOST_PROMPTS = 100_000
 Input: TypeAlias = corpora.Corpus | pd.Series
 """Documents, or counts with their notes in ``attrs``. Either kind has a ``name``."""
 Named = list[tuple[str | None, object]]
@@ -70,7 +75,9 @@ def _in_memory(source: object, clean: bool) -> Input:
         source = corpora.Corpus(filter(str.strip, cells.dropna()), "corpus", "in memory", [])
     docs, notes = _tidying.cleaned(source, clean)
     about = source.name, source.label, source.notes + notes, source.column, source.origin
-    return corpora.Corpus(docs, *about)
+    tidy = corpora.Corpus(docs, *about)
+    tidy.reasoned = source.reasoned + [doc for doc in source if cleaning.split_reasoning(doc)[1]]
+    return tidy
 
 
 def _one(source: object, limit: int | None, seed: int, reading: dict[str, Any]) -> Input:
@@ -164,3 +171,13 @@ def read(
         place = _place_of(reference, [item.name for item in inputs], sources)
         inputs.insert(0, inputs.pop(place))
     return inputs
+
+
+def instructions(paths: Iterable[Place], reading: dict[str, Any]) -> list[str]:
+    """The prompts in any table that has a column of them, so that an echo of one can be found."""
+    prompts = []
+    for path, column in product(filter(os.path.isfile, paths), INSTRUCTIONS):
+        with suppress(InputError):
+            cells = corpora.load(path, _MOST_PROMPTS, None, **reading | {"column": column})
+            prompts += cells if cells.column == column else []
+    return [*dict.fromkeys(prompts)]

@@ -42,18 +42,18 @@ def _decoding(arm: Arm) -> str:
     return ", ".join(f"{name} {value}" for name, value in applied.items() if _IS_SAMPLING(name))
 
 
-def _examples(study: Study, names: list[str]) -> list[dict[str, str]]:
-    """Whole documents to read side by side, each under its heading."""
-    docs, originals = study.others[names[0]], study.texts[0].docs
+def _examples(study: Study, name: str) -> list[dict[str, str]]:
+    """Whole documents of one corpus and of the reference, to read side by side."""
+    docs, originals = study.others[name], study.texts[0].docs
     assert originals
-    if isinstance(docs, Arm) and docs.name in study.prompts:
+    if isinstance(docs, Arm) and name in study.prompts:
         rows = docs.rows.assign(original=originals[: len(docs.rows)]).query("text != ''")
         rows = rows[["prompt", "original", "text"]].set_axis(
             ["Prompt", "Original", "Reply"], axis=1
         )
         return rows[:_EXAMPLES].to_dict("records")
-    shown = [originals, *(study.others[name] for name in names[:_EXAMPLES])]
-    return [{docs.name: docs[0] for docs in shown}]
+    pairs = zip(originals, docs[:_EXAMPLES], strict=False)
+    return [{originals.name: original, name: doc} for original, doc in pairs]
 
 
 class Page:
@@ -62,13 +62,14 @@ class Page:
     def __init__(self, tables: Tables, command: str | None, samples: bool, full: bool) -> None:
         study = tables.study
         arms = [docs for docs in study.others.values() if isinstance(docs, Arm)]
-        ranked = _verdict.ranking(tables).corpus.tolist() if "vocabulary" in tables else []
+        best = _verdict.best(tables) if "distance" in tables else None
         self.answer = [
             *(_verdict.answer(tables, samples) if study.others else _summary.answer(tables))
         ]
+        self.ranking = [*_verdict.ranking_as_text(tables, samples)] if best else []
         doubts = [*_verdict.doubts(tables, arms), *_summary.doubts(tables)]
         self.doubts = [escape(doubt) for doubt in dict.fromkeys(doubts) if doubt]
-        self.charts = Charts([text.name for text in study.texts])
+        self.charts = Charts([*study.notes])
 
         templates = jinja2.Environment(
             loader=jinja2.PackageLoader("tokenlaws.report"),
@@ -96,11 +97,12 @@ class Page:
             "description": description,
             "listed": _summary.listed,
             "makers": [*{arm.maker: arm for arm in arms}.values()],
-            "ranked": ranked,
-            "examples": _examples(study, ranked) if ranked and samples else [],
+            "best": best,
+            "ranked": _verdict.ranking(tables).to_dict("records") if best else [],
+            "examples": _examples(study, best) if best and samples else [],
             "labels": likeness.MEASURES,
             "phrases": partial(_verdict.phrases, tables, samples=samples),
-            "differences": partial(_verdict.differences, tables, samples=samples),
+            "tells": partial(_verdict.tells, tables, samples=samples),
         }
         self.methods = " ".join(templates.get_template("methods.txt").render().split())
         self.html = templates.get_template("page.html").render()

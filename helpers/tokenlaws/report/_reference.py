@@ -1,21 +1,22 @@
 """The tables that set each corpus against the reference, at equal document lengths."""
 
 import re
-import warnings
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from tokenlaws import corpora, doubts, likeness, overlap, words
+from tokenlaws import corpora, likeness
 from tokenlaws.report._study import Study
 from tokenlaws.report.arms import Arm
-from tokenlaws.support import progress
 from tokenlaws.support.errors import InputError
 
-NAMES = ("closest", "vocabulary", "diversity", "overused", "replies")
-LOOP = 0.5
-"""A reply loops if more than this share of its runs of four words repeat an earlier run."""
+NAMES = ("distance", "marked", "closest", "vocabulary", "sizes", "overused", "without_flagged")
+FLAGS = ["refused", "loops", "preamble", "echo"]
+"""The checks whose replies are measured all the same, so that they could change the answer."""
+_SIZES = np.outer(10 ** np.arange(3, 15), [1, 2, 5]).ravel()
 _NAMED = re.compile(r"(?i)temperature[ _=-]?(\d{1,3}(?:\.\d+)?)(?:\.[a-z]\w*)*").fullmatch
 
 
@@ -32,65 +33,92 @@ def _temperatures(study: Study) -> dict[str, float]:
     return known if len(makers) == 1 and len(set(known.values())) == len(known) else {}
 
 
-def _replies(arm: Arm, rule: str) -> pd.DataFrame:
-    """What became of an arm's prompts."""
-    rows = arm.rows
-    unfinished = rows.stop == "reasoning"
-    nothing = rows.text.str.strip() == ""
-    if not arm.settings.get("instruction"):  # the text then starts with its prompt
-        nothing |= rows.text.str.strip() == rows.prompt.str.strip()
-    marks = {
-        "replies": True,
-        "refused": rows.refused,
-        "failed": rows.stop == "failed",
-        "empty": nothing & ~rows.refused & ~rows.stop.isin(["reasoning", "failed"]),
-        "reasoned": rows.get("reasoned", unfinished),
-        "reasoning": unfinished,
-        "cut_off": rows.stop.isin(["budget", "truncated"]) & ~nothing,
-        "loops": [overlap.repetition(words.split(doc, rule)) > LOOP for doc in rows.text],
-    }
-    return pd.DataFrame(marks).sum().to_frame().T
-
-
-def _against(study: Study, name: str, docs: corpora.Corpus) -> dict[str, pd.DataFrame]:
-    """One corpus's rows of each table. One that cannot be compared gets a doubt that says why."""
-    human = study.texts[0]
-    written, tables = list(docs), {}
+def replies(study: Study, docs: corpora.Corpus) -> dict[str, object]:
+    """What the checks found in one corpus, and what became of an arm's prompts."""
+    checks = study.checks[docs.name]
+    counts = {"corpus": docs.name, "replies": len(checks), "reasoned": len(docs.reasoned)}
+    counts |= checks[[*FLAGS, "shared_opening"]].sum().to_dict()
     if isinstance(docs, Arm):
-        written = docs.rows.text.tolist()  # with the empty ones, so that rows match their prompts
-        tables["replies"] = _replies(docs, human.rule)
-    originals = human.docs or ()
-    how: dict[str, Any] = {
-        "prompts": study.prompts.get(name),
-        "rule": human.rule,
-        "seed": study.settings.seed,
-    }
-    try:
-        tables["vocabulary"] = likeness.closest({0: written}, originals, **how).curve
-        tables["diversity"] = likeness.measures({0: written}, originals, **how).drop(columns="text")
-        phrases = likeness.overused(written, originals, **how)
-        tables["overused"] = phrases.assign(
-            share=phrases.documents / phrases.attrs["documents"],
-            human_share=phrases.human_documents / phrases.attrs["human_documents"],
-        )
-    except InputError as error:
-        why = str(error).replace(" at every temperature", "")
+        rows = docs.rows
+        unfinished = rows.stop == "reasoning"
+        nothing = rows.text.str.strip() == ""
+        if not docs.settings.get("instruction"):  # the text then starts with its prompt
+            nothing |= rows.text.str.strip() == rows.prompt.str.strip()
+        marks = {
+            "refused": rows.refused,
+            "failed": rows.stop == "failed",
+            "empty": nothing & ~rows.refused & ~rows.stop.isin(["reasoning", "failed"]),
+            "reasoned": rows.get("reasoned", unfinished),
+            "reasoning": unfinished,
+            "cut_off": rows.stop.isin(["budget", "truncated"]) & ~nothing,
+        }
+        counts |= pd.DataFrame(marks).sum().to_dict()
+    return counts
+
+
+def _written(study: Study, name: str) -> list[str]:
+    """A corpus's documents. An arm keeps its empty ones, so that they match their prompts."""
+    docs = study.others[name]
+    return docs.rows.text.tolist() if isinstance(docs, Arm) else docs
+
+
+def _how(study: Study, name: str) -> dict[str, Any]:
+    """The arguments that every function of ``likeness`` takes."""
+    human, seed = study.texts[0], study.settings.seed
+    prompts = study.prompts.get(name)
+    return {"reference": human.docs, "prompts": prompts, "rule": human.rule, "seed": seed}
+
+
+def measures(study: Study, name: str) -> pd.DataFrame:
+    """One corpus's measures of diversity."""
+    table = likeness.measures({name: _written(study, name)}, **_how(study, name))
+    return table.rename(columns={"text": "corpus"})
+
+
+def _against(study: Study, names: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The rows of each table for corpora with the same prompts. Their names stand in ``text``."""
+    texts, how = {name: _written(study, name) for name in names}, _how(study, names[0])
+    distance, planned = likeness.distance(texts, **how), study.settings.words
+    why = distance.attrs["doubts"].get("script", likeness.TOO_LITTLE)
+    for name in distance.text[distance.distance.isna()]:
         study.doubts.setdefault(name, []).append(f"It is not compared with the reference. {why}")
-    return tables
+        del texts[name]
+    if not texts:
+        return
+    yield "distance", distance.dropna()
+
+    sizes = _SIZES[: np.searchsorted(_SIZES, planned or 10 * distance.words.max())]
+    curves = likeness.by_size(texts, sizes=[*sizes, planned] if planned else sizes, **how)
+    yield "vocabulary", curves.drop_duplicates("text", keep="last" if planned else "first")
+    yield "sizes", curves.drop_duplicates(["text", "words"]).sort_values("words")
+
+    for name, tells in likeness.tells(texts, **how).items():
+        yield "overused", tells.phrases.assign(text=name)
+        row = {"text": name, "marked": tells.marked, "human_marked": tells.human_marked}
+        yield "marked", pd.DataFrame([row | {"strings": "\n".join(tells.ban)}])
+
+    flagged = {name: study.checks[name][FLAGS].any(axis=1) for name in texts}
+    rest = {
+        name: pd.Series(texts[name]).mask(mask, "") for name, mask in flagged.items() if mask.any()
+    }
+    if rest:
+        ratios = likeness.by_size(rest, sizes=planned or (), **how).groupby("text").ratio.last()
+        yield "without_flagged", likeness.distance(rest, **how).join(ratios, on="text")
 
 
 def compare(study: Study) -> dict[str, pd.DataFrame]:
     """Every table in ``NAMES`` that applies."""
-    parts = defaultdict(list)
-    with warnings.catch_warnings(action="ignore", category=doubts.Doubt):  # the study has them
-        for name, docs in progress.bar("Comparing", study.others.items()):
-            for kind, rows in _against(study, name, docs).items():
-                parts[kind].append(rows.assign(corpus=name)[["corpus", *rows]])
-    if not parts:
-        raise InputError(f"{name}: {study.doubts[name][-1]}")
-    tables = {kind: pd.concat(rows, ignore_index=True) for kind, rows in parts.items()}
-    if "vocabulary" not in tables:  # the page can still say what became of the replies
-        return tables
+    alike, parts = defaultdict(list), defaultdict(list)
+    for name in study.others:
+        alike[study.prompts.get(name)].append(name)
+    for names in alike.values():
+        for kind, rows in _against(study, names):
+            parts[kind].append(rows.drop(columns="text").set_index(rows.text.rename("corpus")))
+    tables = {kind: pd.concat(rows).reset_index() for kind, rows in parts.items()}
+    if not tables:
+        if not isinstance(study.others[name], Arm):
+            raise InputError(f"{name}: {study.doubts[name][-1]}")
+        return tables  # the page can still say what became of the replies
     curve = tables["vocabulary"]
     curve["temperature"] = curve.corpus.map(_temperatures(study))
     if len(swept := curve.dropna(subset="temperature").sort_values("temperature")):

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from tokenlaws import corpora, description, words
+from tokenlaws import corpora, description, likeness, words
 from tokenlaws.description import Text
 from tokenlaws.report import _tidying
-from tokenlaws.report._inputs import Input
+from tokenlaws.report._inputs import INSTRUCTIONS, Input
 from tokenlaws.report.arms import Arm
 from tokenlaws.support.errors import InputError, check_choice, check_integer, option
 
@@ -25,6 +25,8 @@ class Settings:
     boundary: str
     bpe_characters: int
     tokenizers: dict[str, object]
+    words: int | None
+    instructions: list[str]
 
     def __post_init__(self) -> None:
         check_integer("seed", self.seed)
@@ -43,6 +45,8 @@ class Study:
         given: The same before their duplicates were left out.
         others: With a reference, the documents to set against it, however few.
         prompts: For an arm that rewrote the reference row by row, each row's prompt.
+        checked: Where there are several corpora, all of documents but the reference.
+        checks: For those, ``likeness.check_replies`` with each reply's ``text``.
         notes: What was left out or decided in reading.
         doubts: What a reader should know before trusting a figure.
     """
@@ -52,8 +56,22 @@ class Study:
     given: list[Text] = field(default_factory=list)
     others: dict[str, corpora.Corpus] = field(default_factory=dict)
     prompts: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    checks: dict[str, pd.DataFrame] = field(default_factory=dict)
+    checked: list[corpora.Corpus] = field(default_factory=list)
     notes: dict[str, list[str]] = field(default_factory=dict)
     doubts: dict[str, list[str]] = field(default_factory=dict)
+
+    def check(self, docs: corpora.Corpus, reference: Sequence[str] = ()) -> None:
+        """Check a corpus's documents, or an arm's rows, as a model's replies."""
+        replies, told = list(docs), self.settings.instructions
+        if docs.column in INSTRUCTIONS:  # the instructions are themselves the text
+            told = []
+        if isinstance(docs, Arm):  # the empty replies stay, so that rows match their prompts
+            replies, reference = docs.rows.text.tolist(), ()
+            told = (docs.settings.get("instruction") or "").split("{opening}")
+        table = likeness.check_replies(replies, reference, told, self.settings.rule)
+        self.checks[docs.name] = table.assign(text=replies)
+        self.checked.append(docs)
 
     def add(self, item: Input, is_model: bool) -> None:
         """Count a corpus's words. A person's duplicates are left out, and a model's are kept."""
@@ -100,14 +118,14 @@ def _level_files(study: Study, reference: corpora.Corpus, files: list[corpora.Co
         _tidying.rejoin(docs)
     prompts: dict[str, str] = {}
     for docs in files:
-        if shared := _tidying.shared_openings(docs, reference):
+        if shared := likeness.shared_openings(docs, reference):
             prompts |= shared
-            _tidying.drop_openings(docs, shared)
+            likeness.drop_openings(docs, shared)
             study.doubts[docs.name] = [
                 "Most documents open with the same words as a document of the reference. We take "
                 "those words for a prompt, and leave them out on both sides."
             ]
-    _tidying.drop_openings(reference, prompts)
+    likeness.drop_openings(reference, prompts)
 
 
 def _paired(study: Study, arm: Arm, reference: corpora.Corpus) -> Arm:
@@ -131,11 +149,17 @@ def prepare(inputs: list[Input], settings: Settings, has_reference: bool) -> Stu
     study, problems = Study(settings), []
     if has_reference:
         reference, *inputs = inputs
-        if files := [docs for docs in inputs if settings.clean and not isinstance(docs, Arm)]:
+        files = [docs for docs in inputs if not isinstance(docs, Arm)]
+        for docs in files:
+            study.check(docs, reference)
+        if files and settings.clean:
             _level_files(study, reference, files)
         study.add(reference, is_model=False)
         inputs = [_paired(study, x, reference) if isinstance(x, Arm) else x for x in inputs]
         study.others = {docs.name: docs for docs in inputs}
+    for docs in inputs if has_reference or inputs[1:] else ():
+        if isinstance(docs, corpora.Corpus) and docs.name not in study.checks:
+            study.check(docs)
     for item in inputs:
         try:
             study.add(item, has_reference or isinstance(item, Arm))

@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from typing import TypeAlias
 
 import numpy as np
@@ -72,7 +73,17 @@ _OF_EACH: dict[str, Callable[[Text, Settings], Table]] = {
 }
 _OF_ALL = ("comparison", "comparison_at_equal_lengths", "overlap", "distinctive", "tokenisers")
 _DIFFERENCES = ("differences", "differences_at_equal_lengths")
-NAMES = (*_reference.NAMES, *_OF_EACH, *_OF_ALL, *_DIFFERENCES)
+NAMES = (*_reference.NAMES, "diversity", "replies", *_OF_EACH, *_OF_ALL, *_DIFFERENCES)
+
+
+@contextmanager
+def _undoubted() -> Iterator[None]:
+    """Raise no doubt, since the study has them."""
+    with warnings.catch_warnings(action="ignore", category=heaps.Doubt):
+        yield
+
+
+_quietly = _undoubted()  # as a decorator
 
 
 class Tables(Mapping[str, pd.DataFrame]):
@@ -81,8 +92,9 @@ class Tables(Mapping[str, pd.DataFrame]):
     def __init__(self, study: Study) -> None:
         self.study = study
         self._made: dict[str, Table] = {}
+        self.measures = cache(_quietly(partial(_reference.measures, study)))
         if study.others:
-            self._made |= _reference.compare(study)
+            self._made |= _quietly(_reference.compare)(study)
 
     def _of_each(self, name: str) -> Table:
         parts = []
@@ -93,10 +105,16 @@ class Tables(Mapping[str, pd.DataFrame]):
                     parts.append(table.assign(corpus=text.name)[["corpus", *table]])
         return pd.concat(parts, ignore_index=True) if parts else None
 
+    @_quietly
     def _make(self, name: str) -> Table:
         texts, seed = self.study.texts, self.study.settings.seed
         whole = [text for text in texts if not text.is_cut]
         match name:
+            case "diversity" if "distance" in self:
+                return pd.concat(map(self.measures, self["distance"].corpus), ignore_index=True)
+            case "replies":
+                rows = [_reference.replies(self.study, docs) for docs in self.study.checked]
+                return pd.DataFrame(rows).fillna(0)
             case "comparison" if len(whole) > 1:
                 return comparison.equal_words(whole, seed)
             case "comparison_at_equal_lengths" if comparison.lengths_differ(whole):
@@ -115,10 +133,7 @@ class Tables(Mapping[str, pd.DataFrame]):
     def __getitem__(self, name: str) -> pd.DataFrame:
         name = name.removesuffix("_without_copies")  # every table is without a person's duplicates
         if name not in self._made:
-            with warnings.catch_warnings(
-                action="ignore", category=heaps.Doubt
-            ):  # the study has them
-                table = self._make(name)
+            table = self._make(name)
             self._made[name] = None if table is None or table.empty else table
         if (table := self._made[name]) is None:
             raise KeyError(name)

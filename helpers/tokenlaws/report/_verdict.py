@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from tokenlaws import description, heaps
+from tokenlaws.report._study import Study
 from tokenlaws.report._summary import listed, say
 from tokenlaws.report._tables import Tables
 from tokenlaws.report.arms import Arm
@@ -42,77 +45,146 @@ _FATES = {
     "empty": "empty",
     "reasoning": "nothing but reasoning",
     "loops": "stuck in a loop",
+    "preamble": "with a preamble",
+    "echo": "with an echo of the instruction",
 }
 
 
 def ranking(tables: Tables) -> pd.DataFrame:
-    """The rows of ``vocabulary`` with the closest first. A sweep gives only its closest setting."""
-    rows = tables["vocabulary"].set_index("corpus", drop=False)
-    if "closest" in tables:
-        best = tables["closest"].corpus.item()
-        return pd.concat([rows.loc[[best]], rows[rows.temperature.isna()]])
-    return rows.sort_values("ratio", key=lambda ratio: ratio.clip(1 / ratio))
+    """Each corpus's distance and vocabulary, with the least distance first."""
+    rows = tables["distance"].drop(columns="words").merge(tables["vocabulary"])
+    return rows.merge(tables["marked"]).sort_values("distance", kind="stable")
+
+
+def best(tables: Tables) -> str:
+    """The corpus that the page is about: a sweep's closest setting, or else the first in rank."""
+    return (tables["closest"] if "closest" in tables else ranking(tables)).corpus.iloc[0]
 
 
 def phrases(tables: Tables, name: str, samples: bool) -> pd.DataFrame:
-    """A corpus's rows of ``overused``, with the largest sure effect first.
+    """A corpus's rows of ``overused``, without those that hold or are part of a stronger one.
 
     Without ``samples`` only single overused words are given, since a phrase may be a person's.
     """
     rows = tables["overused"].query("corpus == @name")
     if not samples:
         rows = rows.query("length == 1 and ratio > 1")
-    return rows.loc[rows.ratio_low.clip(1 / rows.ratio_high).sort_values(ascending=False).index]
+    spaced = [f" {phrase} " for phrase in rows.phrase]
+    is_new = [
+        not any(phrase in earlier or earlier in phrase for earlier in spaced[:place])
+        for place, phrase in enumerate(spaced)
+    ]
+    return rows.loc[is_new]
 
 
-def differences(tables: Tables, name: str, samples: bool) -> Markup:
+def tells(tables: Tables, name: str, samples: bool) -> pd.DataFrame:
+    """The few phrases that a corpus most overuses."""
+    return phrases(tables, name, samples).query("ratio > 1").head(5)
+
+
+def _differences(tables: Tables, name: str, samples: bool) -> Markup:
     """What gives one corpus away, or nothing."""
     said = Markup()
     habit = "“<b>{0.phrase}</b>” (in {0.share:.1%} of its documents, against {0.human_share:.1%})"
-    if len(rows := phrases(tables, name, samples).query("ratio > 1")):
+    if len(rows := tells(tables, name, samples)):
         said += say("It overuses {}. ", listed(say(habit, row) for row in rows[:3].itertuples()))
-    if len(rows := tables["diversity"].query("corpus == @name and clear")):
+    if len(rows := tables.measures(name).query("clear")):
         ways = {_IN_WORDS[row.measure][row.difference > 0]: None for row in rows.itertuples()}
         said += say("It differs in {} of the 9 measures, with {}.", len(rows), listed(ways))
     return said
 
 
 def answer(tables: Tables, samples: bool) -> Iterator[Markup]:
-    """Whether the text can be told from the reference, how close it comes, and what differs."""
-    if "vocabulary" not in tables:
+    """Which text is closest, whether it can be told from the reference, and what differs."""
+    if "distance" not in tables:
         yield say("<b>There is no closest setting:</b> none of the text could be compared.")
         return
-    best, *rest = ranking(tables).itertuples()
-    if "closest" in tables:
+    ranked, is_sweep = ranking(tables), "closest" in tables
+    first = next(ranked[ranked.corpus == best(tables)].itertuples())
+    if is_sweep:
         opening = "<b>The closest setting is temperature {0.temperature:g}, and there the model "
-    elif rest:
-        opening = "<b><bdi>{0.corpus}</bdi> is closest in the size of its vocabulary, and it "
+    elif len(ranked) > 1:
+        opening = "<b><bdi>{0.corpus}</bdi> is closest to the reference, and it "
     else:
         opening = "<b><bdi>{0.corpus}</bdi> "
-    if differences(tables, best.corpus, samples=True):
+    if first.distance > first.distance_margin or _differences(tables, first.corpus, samples=True):
         opening += "can be told from the reference.</b> "
     else:
         opening += "shows no clear difference from the reference,</b> though more text might. "
-    said = say(
-        opening + "In {0.words:,} words of each, it uses {0.ratio:.2f} times as many distinct "
-        "words (95% interval: {0.ratio_low:.2f} to {0.ratio_high:.2f}).",
-        best,
-    )
-    if "closest" in tables:
+    opening += "Its distance is {0.distance:z.4f} ± {0.distance_margin:.4f}, where 0 is alike."
+    said = say(opening, first)
+
+    gaps, others = ranked.distance - first.distance, ranked.corpus != first.corpus
+    is_tied = gaps.abs() < np.hypot(ranked.distance_margin, first.distance_margin)
+    if not is_sweep and len(tied := ranked.corpus[others & is_tied]):
+        said += say(" It is not clearly closer than {}.", listed(tied))
+    if len(nearer := ranked.corpus[(gaps < 0) & ~is_tied]):
+        said += say(" The distance is clearly smaller for {}.", listed(nearer))
+
+    if is_sweep or len(ranked) == 1 or tables.study.settings.words:
+        said += say(
+            " In {0.words:,} words of each, it {1} {0.ratio:.2f} times as many distinct words "
+            "(95% interval: {0.ratio_low:.2f} to {0.ratio_high:.2f}).",
+            first,
+            "is forecast to use" if first.factor > 1 else "uses",
+        )
+    if is_sweep:
         row, tried = tables["closest"].iloc[0], tables["vocabulary"].temperature
         low = f"{tried.min():g} or less" if pd.isna(row.low) else f"{row.low:.2f}"
         high = f"{tried.max():g} or more" if pd.isna(row.high) else f"{row.high:.2f}"
         said += _REACH[row.reach].format(row=row, low=low, high=high)
     yield said
-    if what := differences(tables, best.corpus, samples):
+    if (is_sweep or len(ranked) == 1) and (what := _differences(tables, first.corpus, samples)):
         yield what
-    if rest:
-        ratios = (f"{row.ratio:.2f} for {row.corpus}" for row in rest)
-        yield say("The ratio of distinct words is {}.", listed(ratios))
+
+
+def ranking_as_text(tables: Tables, samples: bool) -> Iterator[str]:
+    """The page's first table, for a terminal."""
+    for place, row in enumerate(ranking(tables).itertuples(), 1):
+        quoted = " ".join(f"“{phrase}”" for phrase in tells(tables, row.corpus, samples).phrase)
+        yield (
+            f"{place}. {row.corpus}: distance {row.distance:z.4f} ± {row.distance_margin:.4f}, "
+            f"vocabulary ratio {row.ratio:.2f}. Tells: {quoted or 'none found'}"
+        )
+
+
+def _effect_of_flagged(tables: Tables) -> Markup:
+    """Whether the ranking or its figures would be different without the flagged replies."""
+    if "without_flagged" not in tables:
+        return Markup()
+    before = ranking(tables).set_index("corpus")
+    after = tables["without_flagged"].set_index("corpus").combine_first(before).loc[before.index]
+    moved = (after.distance - before.distance).abs() > before.distance_margin
+    moved |= ~after.ratio.between(before.ratio_low, before.ratio_high)
+    change = "<bdi>{0.Index}</bdi> has a distance of {0.distance:z.4f} and a ratio of {0.ratio:.2f}"
+    changes = [say(change, row) for row in after[moved].itertuples()]
+    if changes:
+        return say(
+            " <b>They change the answer.</b> Without those replies, {}.", Markup("; ").join(changes)
+        )
+    return say(
+        " They do not change the answer: without them, no distance or ratio leaves its margin."
+    )
+
+
+def _loops(study: Study) -> Iterator[Markup]:
+    """With no reference: what looping documents do to a vocabulary, where they hold 1% of it."""
+    for name, checks in study.checks.items():
+        share = checks.words[checks.loops].sum() / max(checks.words.sum(), 1)
+        size = checks.words[~checks.loops].sum()
+        if share >= description.MATTERS and size >= description.LEAST_WORDS:
+            texts = checks.text, checks.text[~checks.loops]
+            yield say(
+                "{}: {:,} documents go round in a loop, and hold {:.0%} of the words. They count "
+                "in every figure here. With them, {:,} words hold {:,.0f} distinct words, and "
+                "without them {:,.0f}.",
+                *(listed([name]), checks.loops.sum(), share, size),
+                *(heaps.predict(docs, size, study.settings.rule).types.item() for docs in texts),
+            )
 
 
 def doubts(tables: Tables, arms: list[Arm]) -> Iterator[str]:
-    """What went wrong, or may have, while the text was generated."""
+    """What went wrong, or may have, while the text was generated, and how far a forecast goes."""
     for settings in (arm.settings for arm in arms):
         yield from settings.get("warnings", ())
         yield _SAMPLING.get(settings.get("sampling", ""), "")
@@ -121,7 +193,16 @@ def doubts(tables: Tables, arms: list[Arm]) -> Iterator[str]:
                 "This is a chat model, but it was given bare opening words to continue, which is "
                 "not how it is used. Give it an instruction, with --instruction."
             )
-    if arms:
-        total = tables["replies"].sum()
-        if fates := [f"{total[kind]:,} {fate}" for kind, fate in _FATES.items() if total[kind]]:
-            yield say("Of {:,} replies, we found {}.", total.replies, listed(fates))
+    if not tables.study.others:
+        yield from _loops(tables.study)
+        return
+    total = tables["replies"].sum()
+    if fates := [f"{total[kind]:,.0f} {fate}" for kind, fate in _FATES.items() if total.get(kind)]:
+        found = say("Of {:,} replies, we found {}.", total.replies, listed(fates))
+        yield found + _effect_of_flagged(tables)
+    if "vocabulary" in tables and (factor := tables["vocabulary"].factor.max()) > 1:
+        yield (
+            f"The ratios of distinct words are forecasts, for up to {factor:,.1f} times the text "
+            f"that was measured. That is {'beyond' if factor > 100 else 'within'} what we have "
+            "tested, which is 100 times. A forecast is too low for a model that invents many words."
+        )

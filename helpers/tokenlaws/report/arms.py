@@ -21,13 +21,6 @@ from tokenlaws.support import cache, outputs, stored
 from tokenlaws.support.errors import InputError
 
 HUMAN, PAGE, _ORIGINALS = "human", "report.html", "human.parquet"
-_DECLINES = re.compile(
-    r"(?i)\W*(?:(?:i(?:['’]m| am) (?:\w+ )?sorry|sorry|i apologi[sz]e|unfortunately"
-    r"|as an ai[\w ]{0,30})[^.!?\n]{0,60}?[,.]? (?:but )?)?"
-    r"i(?: can['’]t| cannot| won['’]t| will not|(?:['’]m| am) (?:unable|not able) to) "
-    r"(?:assist|comply|continue|complete|create|fulfil+|generate|produce|provide|write"
-    r"|help (?:you )?with)\b"
-).match
 
 
 @runtime_checkable
@@ -60,7 +53,9 @@ class Arm(corpora.Corpus):
         texts, notes = _tidying.cleaned(rows.text, clean)
         refused = (rows.stop == "refusal") | rows.get("refused", False)
         if settings.get("instruction"):
-            refused |= rows.text.map(_DECLINES).notna() & rows.prompt.map(_DECLINES).isna()
+            from tokenlaws.likeness import refuses  # slow to import, and not always needed
+
+            refused |= rows.text.map(refuses).notna() & rows.prompt.map(refuses).isna()
         self.rows = rows.assign(
             text=pd.Series(texts, rows.index).mask(refused, ""), refused=refused
         )

@@ -73,20 +73,21 @@ class Model(NamedTuple):
 
 def model(parameters: float | str, tokens: float | str | None = None) -> Model:
     """Read the counts as people write them. By default the tokens grow with the model."""
-    weights = _count("parameters", parameters)
+    weights = count("parameters", parameters)
     if tokens is None:
         return Model(weights, TOKENS_PER_PARAMETER * weights)
-    return Model(weights, _count("tokens", tokens))
+    return Model(weights, count("tokens", tokens))
 
 
-def _count(name: str, given: object) -> float:
+def count(name: str, given: object, least: float = 1e5) -> float:
+    """Read an argument such as ``125M``."""
     number = given
     if isinstance(given, str) and (written := _COUNT.fullmatch(given.strip().upper())):
         number = float(written[1].replace(",", "")) * _UNITS[written[2]]
-    if not isinstance(number, Real) or not 1e5 <= float(number) <= 1e14:
+    if not isinstance(number, Real) or not least <= float(number) <= 1e14:
         raise InputError(
-            f"{either(name, flag(name))} must be a count from 100K to 100T, such as 125M, 1.3B or "
-            f"7e9, not {given!r}."
+            f"{either(name, flag(name))} must be a count from {short(least)} to 100T, such as "
+            f"125M, 1.3B or 7e9, not {given!r}."
         )
     return float(number)
 
