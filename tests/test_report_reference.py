@@ -83,7 +83,7 @@ def test_replies_stay_beside_their_originals_when_duplicates_are_left_out(halves
         written(originals, [f"{opening(doc)} {other[human.index(doc)]}" for doc in originals]),
     )
     assert made.tables["corpora"].documents.tolist() == [80, 80]
-    shown = re.findall(r"<blockquote[^>]*>(.*?)<", made.html)[:9]
+    shown = re.findall(r"<blockquote[^>]*>(.*?)<", made.html.partition("pair example")[2])
     for prompt, original, reply in zip(shown[::3], shown[1::3], shown[2::3], strict=True):
         assert original.startswith(prompt) and reply.startswith(prompt) and len(reply) > 300
 
