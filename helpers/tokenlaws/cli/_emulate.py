@@ -51,7 +51,7 @@ def add(commands: Any) -> None:
     flag("--max-tokens", type=int, help="the longest reply; 1024 by default")
     flag("--seed", type=int, help="of the sample and the text")
     flag = command.add_argument_group("a model on this machine").add_argument
-    flag("--precision", help="auto (default), float32, bfloat16, float16 or int16")
+    flag("--precision", help="auto (default), float32, bfloat16 or float16")
     flag("--batch-size", type=int, help="documents at once; 128 by default")
     flag = command.add_argument_group("a model behind a server").add_argument
     flag("--server", metavar="URL", help="such as http://127.0.0.1:8000/v1")
