@@ -260,6 +260,7 @@ def test_the_replies_in_a_file_are_checked_and_one_of_each_is_shown(halves, tmp_
     assert counts[["preamble", "echo", "reasoned", "refused"]].tolist() == [1] * 4
     assert "do not change the answer" in made.doubts[0]
     assert all(text in made.html for text in ("90 word speech", "Be grave", "that speech"))
+    assert len(corpora.load(tmp_path / "a.csv", clean=True).reasoned) == 1
 
 
 def test_loops_that_change_the_answer_are_named_with_a_reference_or_without(halves):

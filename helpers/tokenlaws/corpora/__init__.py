@@ -106,11 +106,16 @@ def load(
 
 
 def _corpus(
-    docs: list[str], name: str, size: str, notes: list[str], job: Job, labels: Container[str] = ()
+    docs: list[str],
+    name: str,
+    size: str,
+    notes: list[str],
+    job: Job,
+    labels: Container[str] = ("",),
 ) -> Corpus:
     origin = f"{size} documents"
     corpus = Corpus(docs, name, f"{name} ({origin})", [*notes], job.column, origin)
-    corpus.reasoned = [start for start, label in job.reasoned if label is None or label in labels]
+    corpus.reasoned = [start for start, label in job.reasoned if label in labels]
     return corpus
 
 

@@ -59,7 +59,7 @@ def finished(rows: Iterable[Row], job: Job) -> Iterator[Row]:
             start = text[:300]
             text, left_out = cleaning.clean(text)
             if cleaning.REASONING in left_out:
-                job.reasoned.append((start, label and job.composed(label.strip())))
+                job.reasoned.append((start, job.composed(label.strip())))
             for kind, number in left_out.items():
                 job.note(_LEFT_OUT[kind], number)
         elif job.reading.strip_html and (plain := cleaning.strip_html(text)) != text:

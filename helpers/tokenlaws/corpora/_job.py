@@ -39,7 +39,7 @@ class Job:
     by_name: str | None = None
     columns: dict[str, None] = field(default_factory=dict)
     head: list[object] = field(default_factory=list)
-    reasoned: list[tuple[str, str | None]] = field(default_factory=list)
+    reasoned: list[Row] = field(default_factory=list)
     _remarks: Counter[str] = field(default_factory=Counter)
 
     def note(self, sentence: str, number: int = 1) -> None:
