@@ -42,7 +42,7 @@ def test_a_changed_table_is_named(tmp_path, values, metadata, message):
 
 
 def test_only_format_1_may_lack_a_checksum(tmp_path):
-    assert stored.verify(tmp_path, 2, hashlib.sha256(b"abc").hexdigest(), [b"a", b"bc"])
-    assert not stored.verify(tmp_path, 1, None, [b"abc"])
+    stored.verify(tmp_path, 2, hashlib.sha256(b"abc").hexdigest(), [b"a", b"bc"])
+    stored.verify(tmp_path, 1, None, [b"abc"])
     with pytest.raises(InputError, match="is damaged"):
         stored.verify(tmp_path, 2, None, [b"abc"])

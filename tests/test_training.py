@@ -148,8 +148,7 @@ def test_real_text_beats_the_unigram_entropy_and_the_control_lands_on_it(run, sp
 
 
 @pytest.mark.slow
-def test_streamed_scores_equal_one_direct_pass(run, speeches, monkeypatch):
-    monkeypatch.setattr("tokenlaws.models._held_out.CHUNK", 3)
+def test_batched_scores_equal_one_direct_pass(run, speeches):
     docs = speeches[500:520]
     windows = torch.tensor(bpe.encode(run.tokenizer, docs)[0]).long().unfold(0, 17, 16)
     with torch.no_grad():

@@ -26,6 +26,7 @@ _REASONING = re.compile(
     r"|\Aanalysis(?P<bare>.*?)assistantfinal",
     re.DOTALL | re.MULTILINE,
 )
+_MAY_REASON = re.compile(rf"<(?:/?(?:{_THINK})>|\|channel)")  # far quicker to look for
 _CHANNEL_MARKS = re.compile(r"<\|(?:start|channel)\|>\w*|<\|(?:message|end|return)\|>")
 # Where the chat template opened the block, the reply has only its end, on a line of its own.
 _ONLY_THE_END = re.compile(r"(?:(?!<think>|```).)*?^</think>[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -95,7 +96,7 @@ def split_reasoning(text: str, opened: bool = False) -> tuple[str, str]:
         >>> cleaning.split_reasoning("<think>Keep it short.</think> Yes.")
         ('Yes.', 'Keep it short.')
     """
-    if not (opened or "<" in text or "[THINK]" in text or text.startswith("analysis")):
+    if not (opened or _MAY_REASON.search(text) or "[THINK]" in text or text.startswith("analysis")):
         return text, ""
     if opened or ("</think>" in text and _ONLY_THE_END.match(text)):
         text = "<think>" + text.removeprefix("<think>")
@@ -138,7 +139,7 @@ def strip_html(text: str) -> str:
     # Inside <body> the parser keeps the spaces at the start of the text.
     page = LexborHTMLParser("<body>" + _TAG.sub(_for_parser, _ENTITY.sub(_entity, text)))
     page.strip_tags(["script", "style", "iframe"])
-    return re.sub(r"(?<!\s)\f", " ", page.text()).replace("\f", "")
+    return re.sub(r"\f(?<!\s\f)", " ", page.text()).replace("\f", "")
 
 
 def is_code(text: str) -> bool:

@@ -8,18 +8,15 @@ not: a tenth of a passage hardly resembles the whole.
 """
 
 import hashlib
-from collections.abc import Iterable
 from itertools import pairwise
-from typing import overload
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from tokenlaws import corpora, words
 from tokenlaws.doubts import Doubts
 from tokenlaws.support.compiled import kernel
-from tokenlaws.support.counts import Integers
+from tokenlaws.support.counts import Ids, Integers
 from tokenlaws.support.errors import InputError, listed
 from tokenlaws.words.counting import Text
 
@@ -30,7 +27,6 @@ RUN = 2 * _BLOCK - 1
 """The shortest shared run that counts. Wherever it lies in a document, it holds a whole block."""
 MATTERS = 0.01
 """Copies can change a statistic where they hold this share of the words."""
-_Ids = NDArray[np.int32]
 
 # As in rsync, each kept document is cut into blocks, and every run of a new document is looked up
 # among them. A slot of the hash table holds the upper half of a block's hash, and below it one more
@@ -38,7 +34,7 @@ _Ids = NDArray[np.int32]
 
 
 @kernel
-def _slot(table: Integers, ids: _Ids, at: int) -> tuple[np.int64, np.int64]:
+def _slot(table: Integers, ids: Ids, at: int) -> tuple[np.int64, np.int64]:
     """Where the block that starts ``at`` belongs in the table, and the upper half of its hash."""
     mixed = np.uint64(0)
     for place in range(at, at + _BLOCK):
@@ -51,7 +47,7 @@ def _slot(table: Integers, ids: _Ids, at: int) -> tuple[np.int64, np.int64]:
 
 
 @kernel
-def _agree(ids: _Ids, here: int, there: int, step: int, most: int) -> int:
+def _agree(ids: Ids, here: int, there: int, step: int, most: int) -> int:
     """For how many words, up to ``most``, the text is the same from two places."""
     length = 0
     while length < most and ids[here + step * length] == ids[there + step * length]:
@@ -61,7 +57,7 @@ def _agree(ids: _Ids, here: int, there: int, step: int, most: int) -> int:
 
 @kernel
 def _nearest(
-    table: Integers, ids: _Ids, edges: Integers, doc: int, seen: Integers
+    table: Integers, ids: Ids, edges: Integers, doc: int, seen: Integers
 ) -> tuple[int, int]:
     """The kept document that shares the most words with ``doc``, and their number.
 
@@ -91,7 +87,7 @@ def _nearest(
 
 @kernel
 def _near(
-    ids: _Ids, edges: Integers, order: Integers, table: Integers, seen: Integers, found: Integers
+    ids: Ids, edges: Integers, order: Integers, table: Integers, seen: Integers, found: Integers
 ) -> None:
     """Fill each copy's row of ``found`` with its original and the words that they share."""
     for doc in order:
@@ -166,10 +162,6 @@ def without(docs: corpora.Corpus, found: pd.DataFrame) -> corpora.Corpus:
     return corpora.Corpus(kept, docs.name, label, [*docs.notes], docs.column, docs.origin)
 
 
-@overload
-def drop(docs: words.Encoded, rule: str = ...) -> words.Encoded: ...
-@overload
-def drop(docs: Iterable[str], rule: str = ...) -> list[str]: ...
 def drop(docs: Text, rule: str = "auto") -> list[str] | words.Encoded:
     """The documents without their copies. Of each family, the longest stays.
 

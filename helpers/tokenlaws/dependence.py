@@ -1,7 +1,6 @@
 """How far tokens are from independent: mutual information at a lag, in nats."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from tokenlaws import entropy, words
 from tokenlaws.support import progress, seeds
-from tokenlaws.support.errors import InputError, as_list, check_documents, check_integer
+from tokenlaws.support.errors import InputError, as_list, check_integer
+from tokenlaws.words.counting import as_sample, rule_of
 
 __all__ = ["mutual_information"]
 
@@ -57,19 +57,6 @@ def _held_out(ids: np.ndarray, lag: int, size: int) -> tuple[float, float]:
     return best.mean(), 2.26 * best.std(ddof=1) / np.sqrt(BLOCKS)  # Student's t, 9 degrees
 
 
-def _stream(given: Any) -> tuple[np.ndarray, str | None]:
-    """The ids, and the word rule that made them, if one did."""
-    is_array_of_ids = isinstance(given, np.ndarray) and given.dtype.kind in "iu"
-    if isinstance(given, Iterable) and not is_array_of_ids:
-        check_documents(given)
-        given = list(given)
-        if given and isinstance(given[0], str):
-            given = words.encode(given)
-    if isinstance(given, words.Encoded):
-        return given.ids, given.rule
-    return np.asarray(given), None
-
-
 def mutual_information(
     ids: ArrayLike | Iterable[str] | words.Encoded, lags: Sequence[int] = (1,), seed: int = 0
 ) -> pd.DataFrame:
@@ -113,7 +100,8 @@ def mutual_information(
            lag  plugin  shuffled  corrected
         0    1     1.1       0.0        1.1
     """
-    stream, rule = _stream(ids)
+    sample = as_sample(ids)
+    stream = np.asarray(sample.ids if isinstance(sample, words.Encoded) else sample)
     if stream.ndim != 1 or stream.dtype.kind not in "iu" or len(stream) < 200:
         raise InputError("Expected one stream of at least 200 whole-number token ids, or words.")
     lags = as_list("lags", lags)
@@ -138,5 +126,5 @@ def mutual_information(
         }
         rows.append(row)
     table = pd.DataFrame(rows)
-    table.attrs["rule"] = rule
+    table.attrs["rule"] = rule_of(sample)
     return table

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from tokenlaws.support import machine
 from tokenlaws.support.compiled import kernel
+from tokenlaws.support.counts import Floats
 from tokenlaws.support.errors import InputError, check_integer
 from tokenlaws.support.prefetch import prefetch
 
 __all__ = ["kneser_ney"]
 
 Integers = NDArray[np.integer]
-Floats = NDArray[np.float64]
 _MAX_TOKENS = 2**31 - 3  # positions are stored in 32 bits
 _MAX_SIZE = 2**27
 _BYTES_A_TOKEN = 100  # at the peak, if no n-gram repeats

@@ -22,7 +22,7 @@ from tokenlaws.bpe._form import Form
 from tokenlaws.bpe._rules import BOUNDARIES
 from tokenlaws.bpe._special import END_OF_TEXT, PADDING, check_special  # noqa: F401
 from tokenlaws.support import progress
-from tokenlaws.support.counts import Integers
+from tokenlaws.support.counts import Ids, Integers
 from tokenlaws.support.errors import (
     InputError,
     check_choice,
@@ -277,9 +277,7 @@ def train(
     return Run(vocabulary, boundary, base, steps[:depth], form, given)
 
 
-def encode(
-    tokenizer: tokenizers.Tokenizer, docs: Sequence[str]
-) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+def encode(tokenizer: tokenizers.Tokenizer, docs: Sequence[str]) -> tuple[Ids, Integers]:
     """Cut documents into token ids, and add no special tokens.
 
     Args:

@@ -1,7 +1,7 @@
 """Plots in one style. Each takes data and an optional ``ax``, and returns the axes."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import SimpleNamespace
 from typing import Any
 
@@ -117,22 +117,33 @@ def lines(
     return _finish(ax, x, y, log)
 
 
-def _named(data: object, what: str) -> dict[Any, Any]:
-    named = dict(data) if isinstance(data, Mapping) else {}
-    if not named or any(np.isscalar(value) for value in named.values()):
-        raise InputError(f"Expected a name for each line, as in {{'name': {what}}}.")
-    return named
+def _with_fits(
+    data: Mapping[Any, Any] | pd.DataFrame,
+    fits: Mapping[Any, Any] | pd.DataFrame | None,
+    by: str,
+    columns: tuple[str, str],
+    measure: Callable[[Any], tuple[pd.DataFrame, object]],
+) -> tuple[pd.DataFrame, dict[Any, Any]]:
+    """One table of ``columns`` and ``by``, and the fits of the names in it.
 
-
-def _stacked(tables: Mapping[Any, pd.DataFrame], by: str) -> pd.DataFrame:
-    return pd.concat([table.assign(**{by: name}) for name, table in tables.items()])
-
-
-def _fits(fits: pd.DataFrame | Mapping[Any, Any], by: str, names: pd.Series) -> dict[Any, Any]:
-    """The fits by name, without those that have no data."""
+    ``measure`` gives the table and the default fit of each value, if the data come by name.
+    """
+    defaults = {}
+    if isinstance(data, Mapping) and data and not any(map(np.isscalar, data.values())):
+        tables = []
+        for name, given in data.items():
+            table, defaults[name] = measure(given)
+            tables.append(table.assign(**{by: name}))
+        data = pd.concat(tables)
+    if not isinstance(data, pd.DataFrame) or not {*columns, by} <= set(data):
+        raise InputError(
+            "Name each line, as in {'name': data}, or give one table with the columns "
+            f"{[*columns, by]}."
+        )
     if isinstance(fits, pd.DataFrame):
         fits = {row[by]: SimpleNamespace(**row) for row in fits.to_dict("records")}
-    return {name: fits[name] for name in names.unique() if name in fits}
+    fits = defaults if fits is None else fits
+    return data, {name: fits[name] for name in data[by].unique() if name in fits}
 
 
 def rank_frequency(
@@ -164,13 +175,12 @@ def rank_frequency(
     """
     if span is not None and (fits is not None or isinstance(ranks, pd.DataFrame)):
         raise InputError("span is for the default fits of named counts. Other fits have their own.")
-    if not isinstance(ranks, pd.DataFrame):
-        counts = {name: ranked(counted(given)) for name, given in _named(ranks, "counts").items()}
-        ranks = _stacked({name: zipf.rank_table(values) for name, values in counts.items()}, by)
-        if fits is None:
-            fits = {name: zipf.fit_ols(values, span) for name, values in counts.items()}
-    _check_columns(ranks, ("rank", "count", by), "counts")
-    fitted = _fits({} if fits is None else fits, by, ranks[by])
+
+    def measure(given: Countable) -> tuple[pd.DataFrame, object]:
+        counts = ranked(counted(given))
+        return zipf.rank_table(counts), fits is None and zipf.fit_ols(counts, span)
+
+    ranks, fitted = _with_fits(ranks, fits, by, ("rank", "count"), measure)
     notes = {name: f": exponent {fit.exponent:.2f}" for name, fit in fitted.items()}
     dots = {"marker": ".", "markersize": 4, "linestyle": ""}
     ax = lines(ranks, "rank", "count", by, "xy", notes or True, ax, **dots)
@@ -212,16 +222,12 @@ def growth(
         >>> ax.get_legend_handles_labels()[1]
         ['all new: β = 1.000']
     """
-    if not isinstance(curves, pd.DataFrame):
-        tables = {
-            name: text if isinstance(text, pd.DataFrame) else heaps.growth(text)
-            for name, text in _named(curves, "curve").items()
-        }
-        if fits is None:
-            fits = {name: heaps.fit(table) for name, table in tables.items()}
-        curves = _stacked(tables, by)
-    _check_columns(curves, ("tokens", "types", by), "curve")
-    fitted = _fits({} if fits is None else fits, by, curves[by])
+
+    def measure(text: Any) -> tuple[pd.DataFrame, object]:
+        curve = text if isinstance(text, pd.DataFrame) else heaps.growth(text)
+        return curve, fits is None and heaps.fit(curve)
+
+    curves, fitted = _with_fits(curves, fits, by, ("tokens", "types"), measure)
     notes = {name: f": β = {fit.beta:.3f}" for name, fit in fitted.items()}
     ax = lines(curves, "tokens", "types", by, "xy" if log else "", notes or True, ax)
     palette = colours(curves[by], by)
@@ -232,13 +238,6 @@ def growth(
         ax.xaxis.set_major_formatter(EngFormatter(sep=""))
         ax.yaxis.set_major_formatter(EngFormatter(sep=""))
     return ax
-
-
-def _check_columns(table: pd.DataFrame, needed: tuple[str, ...], what: str) -> None:
-    if missing := [column for column in needed if column not in table]:
-        raise InputError(
-            f"This table has no column {missing[0]!r}. Or name each line, as in {{'name': {what}}}."
-        )
 
 
 def forest(

@@ -5,13 +5,12 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import pandas as pd
 import scipy
-from numpy.typing import NDArray
 
 from tokenlaws import words
 from tokenlaws.sampling.units import LEAST_DOCUMENTS
 from tokenlaws.support import progress, seeds
 from tokenlaws.support.compiled import kernel
-from tokenlaws.support.counts import Floats, Integers
+from tokenlaws.support.counts import Floats, Ids, Integers
 from tokenlaws.support.errors import InputError, check_integer
 from tokenlaws.words.counting import Text, encoded, rule_of
 
@@ -46,7 +45,7 @@ class Fit:
 
 
 @kernel
-def _walk(ids: NDArray[np.int32], edges: Integers, order: Integers, size: int) -> Integers:
+def _walk(ids: Ids, edges: Integers, order: Integers, size: int) -> Integers:
     """Tokens, types and singletons after each document of ``order``."""
     seen = np.zeros(size, np.uint8)  # 0, 1 or "more": small enough to stay in the CPU's cache
     rows = np.empty((len(order), 3), np.int64)

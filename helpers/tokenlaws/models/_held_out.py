@@ -1,6 +1,6 @@
 """Held-out text in windows that remember their documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import tokenizers
@@ -11,34 +11,25 @@ from transformers import GPT2LMHeadModel
 from tokenlaws import bpe
 from tokenlaws.models import _device
 from tokenlaws.support import progress
-from tokenlaws.support.errors import InputError, check_documents
-
-CHUNK = 200  # documents encoded at a time
+from tokenlaws.support.errors import InputError
 
 
 def windows(
     tokenizer: tokenizers.Tokenizer, docs: Sequence[str], model: GPT2LMHeadModel
-) -> Iterator[tuple[Tensor, Tensor]]:
+) -> Iterable[tuple[Tensor, Tensor]]:
     """Batches of ``context + 1`` ids, and the document of each id. Windows share one token.
 
     As in training, the documents form one stream. Its last, incomplete window is left out.
     """
-    check_documents(docs)
     if len(docs) < 2:
         raise InputError("Intervals need at least two held-out documents.")
     context = model.config.n_positions
-    rest = torch.zeros((2, 0), dtype=torch.long)  # ids, and their documents
-    whole = None
-    for start in progress.bar("Evaluating", range(0, len(docs), CHUNK)):
-        ids, lengths = bpe.encode(tokenizer, docs[start : start + CHUNK])
-        owners = np.repeat(start + np.arange(len(lengths)), lengths)
-        rest = torch.cat([rest, torch.from_numpy(np.stack([ids, owners]))], dim=1)
-        if rest.shape[1] > context:
-            whole = rest.unfold(1, context + 1, context)
-            yield from whole.split(batch_size(), dim=1)  # type: ignore[misc]
-            rest = rest[:, whole.shape[1] * context :]
-    if whole is None:
+    ids, lengths = bpe.encode(tokenizer, docs)
+    if len(ids) <= context:
         raise InputError(f"The held-out text is shorter than the context of {context} tokens.")
+    owners = np.repeat(np.arange(len(docs)), lengths)
+    whole = torch.from_numpy(np.stack([ids, owners])).unfold(1, context + 1, context)
+    return progress.bar("Evaluating", whole.split(batch_size(), dim=1))
 
 
 def batch_size() -> int:

@@ -18,6 +18,7 @@ from transformers.utils import cached_file
 
 from tokenlaws.models import _device
 from tokenlaws.support.errors import InputError
+from tokenlaws.support.outputs import Place
 
 if TYPE_CHECKING:  # importing these takes seconds, which finding stored text should not
     from transformers import PreTrainedModel, PreTrainedTokenizerBase
@@ -80,9 +81,9 @@ def _opening(name: str) -> Iterator[None]:
         raise InputError(message) from None
 
 
-def name(model: str | os.PathLike[str]) -> str:
+def name(model: Place) -> str:
     """A Hub id as it is, and a folder by its full path."""
-    if not isinstance(model, str | os.PathLike):
+    if not isinstance(model, Place):
         raise InputError(f"model must be a Hub id or a folder, not a {type(model).__name__}.")
     return str(Path(model).resolve()) if Path(model).is_dir() else os.fspath(model)
 

@@ -111,7 +111,7 @@ def uniform(context: int, cutoff: int) -> tuple[float, float]:
 def measure(
     run: Trained | Pretrained, docs: Sequence[str], cutoff: int = 5, step: int | None = None
 ) -> Local:
-    """Measure one snapshot, in float32. Memory holds one batch and a few sums for each document.
+    """Measure one snapshot, in float32. Only one batch at a time is on the device.
 
     Args:
         run: A trained model, or a public one.

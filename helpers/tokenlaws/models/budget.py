@@ -14,6 +14,7 @@ with extras.explained():
 
 from tokenlaws.models import _device, training
 from tokenlaws.models.training.loop import Trainer
+from tokenlaws.support.counts import Floats
 from tokenlaws.support.errors import InputError
 
 __all__ = ["losses", "within"]
@@ -39,9 +40,7 @@ def within(recipe: training.Recipe, size: int, operations: float) -> training.Re
 
 
 @_device.threads()
-def losses(
-    ids: NDArray, held_out: NDArray, recipe: training.Recipe, size: int
-) -> NDArray[np.float64]:
+def losses(ids: NDArray, held_out: NDArray, recipe: training.Recipe, size: int) -> Floats:
     """Train on one stream for ``recipe.steps``, and return the nats of each ``held_out`` token.
 
     Each pass cuts the stream into windows afresh, and shuffles them. No model is stored.
@@ -73,9 +72,7 @@ def losses(
 
 
 @torch.inference_mode()
-def _score(
-    model: GPT2LMHeadModel, before: NDArray, held_out: NDArray, precision: str
-) -> NDArray[np.float64]:
+def _score(model: GPT2LMHeadModel, before: NDArray, held_out: NDArray, precision: str) -> Floats:
     """Windows overlap by half, so that every token is scored after half a context or more."""
     context = model.config.n_positions
     half = context // 2

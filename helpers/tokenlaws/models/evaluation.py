@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from tokenlaws.support import extras
 
@@ -24,6 +23,7 @@ from tokenlaws.models._decoding import Decoding
 from tokenlaws.models.local.engine import Engine, Row
 from tokenlaws.models.training import Trained
 from tokenlaws.support import seeds
+from tokenlaws.support.counts import Ids, Integers
 from tokenlaws.support.errors import InputError, check_integer
 from tokenlaws.support.ratios import with_margin
 
@@ -87,7 +87,7 @@ class Pretrained:
         """
         return self._model
 
-    def training_ids(self) -> NDArray[np.int32]:
+    def training_ids(self) -> Ids:
         """The text that stands in for a training text.
 
         Returns:
@@ -97,7 +97,7 @@ class Pretrained:
 
 
 def score(run: Trained | Pretrained, docs: Sequence[str], step: int | None = None) -> Score:
-    """Evaluate one snapshot. Memory holds one batch and a few sums for each document.
+    """Evaluate one snapshot. Only one batch at a time is on the device.
 
     Args:
         run: A trained model, or a public one.
@@ -162,7 +162,7 @@ def _score(
     return Score(means, float(ratio), float(margin), (bins / bins.sum()).reset_index(), each)
 
 
-def sample(run: Trained, tokens: int, seed: int = 0) -> NDArray[np.int64]:
+def sample(run: Trained, tokens: int, seed: int = 0) -> Integers:
     """Draw ``tokens`` ids from the model's own distribution, at temperature 1.
 
     The sample is a series of passages, each as long as the context. A passage starts from one
@@ -188,7 +188,7 @@ def sample(run: Trained, tokens: int, seed: int = 0) -> NDArray[np.int64]:
 
 def write(
     run: Trained, tokens: int, seed: int = 0, step: int | None = None
-) -> tuple[NDArray[np.int64], Score]:
+) -> tuple[Integers, Score]:
     """The ids that :func:`sample` draws, and what the model makes of its own passages.
 
     Args:

@@ -20,6 +20,7 @@ from tokenlaws.support.errors import (
     listed,
     option,
 )
+from tokenlaws.support.outputs import Place
 from tokenlaws.support.ratios import with_margin
 
 __all__ = ["Decoding", "Emulation", "Loss", "emulate", "entropy", "loss", "next_token", "prompt"]
@@ -27,7 +28,7 @@ __all__ = ["Decoding", "Emulation", "Loss", "emulate", "entropy", "loss", "next_
 
 def emulate(
     docs: Iterable[str],
-    model: str | os.PathLike[str] = "EleutherAI/gpt-neo-125m",
+    model: Place = "EleutherAI/gpt-neo-125m",
     decoding: Decoding | None = None,
     *,
     prompt_words: int = 5,
@@ -162,7 +163,7 @@ class Loss:
 
 def loss(
     docs: Iterable[str],
-    model: str | os.PathLike[str] = "EleutherAI/gpt-neo-125m",
+    model: Place = "EleutherAI/gpt-neo-125m",
     *,
     max_tokens: int = 1024,
     precision: str = "auto",
@@ -197,7 +198,7 @@ def loss(
 
 def entropy(
     docs: Iterable[str],
-    model: str | os.PathLike[str],
+    model: Place,
     decodings: Iterable[Decoding],
     max_tokens: int = 1024,
     precision: str = "auto",
@@ -234,7 +235,7 @@ def entropy(
 
 def next_token(
     text: str,
-    model: str | os.PathLike[str],
+    model: Place,
     decoding: Decoding | None = None,
     precision: str = "float32",
 ) -> pd.Series:

@@ -16,7 +16,7 @@ from scipy import special
 
 from tokenlaws import words
 from tokenlaws.support.compiled import kernel
-from tokenlaws.support.counts import Counts, Floats, Integers, Numbers, grouped
+from tokenlaws.support.counts import Counts, Floats, Ids, Integers, Numbers, grouped
 
 
 def missed(marked: Numbers, drawn: Numbers, total: float) -> Floats:
@@ -29,9 +29,7 @@ def missed(marked: Numbers, drawn: Numbers, total: float) -> Floats:
 
 
 @kernel
-def add_up(
-    ids: NDArray[np.int32], edges: Integers, docs: Integers, state: NDArray[np.int32]
-) -> Integers:
+def add_up(ids: Ids, edges: Integers, docs: Integers, state: Ids) -> Integers:
     """Tally ``docs`` in ``state``, a table of zeros with a row for each word. Give the rows used.
 
     A row is laid out as :func:`tallies` says, but its second entry is a mark: twice the last

@@ -12,9 +12,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import platformdirs
 import psutil
 
@@ -37,11 +35,6 @@ def folder(kind: str) -> Path:
     with suppress(OSError):  # a read-only cache, or someone else's
         path.chmod(path.stat().st_mode & 0o700)
     return path
-
-
-def plain(value: Any) -> Any:
-    """A NumPy scalar as the Python value that it equals, and anything else as it is."""
-    return value.item() if isinstance(value, np.generic) else value
 
 
 def key(*inputs: object) -> str:

@@ -2,8 +2,7 @@
 
 A file states its format and the SHA-256 of its contents. A reader parses it inside ``reading``, and
 hands what it found to ``verify``. So whatever is wrong with any kind of file, the user gets the
-same ``InputError``, which names it. Format 1 had no checksum: ``verify`` says so, and the reader
-looks for wiped stretches as well as its kind of file allows.
+same ``InputError``, which names it. Format 1 had no checksum, so its files are only parsed.
 
 A result that fits a table needs only ``cached``::
 
@@ -62,15 +61,12 @@ def check_format(path: Path, version: int) -> None:
         raise InputError(f"{path} was written by a newer tokenlaws. Upgrade to read it.")
 
 
-def verify(path: Path, version: int, checksum: str | None, contents: Iterable[Any]) -> bool:
-    """Refuse a newer format, or ``contents`` that have changed. False if there is no checksum."""
+def verify(path: Path, version: int, checksum: str | None, contents: Iterable[Any]) -> None:
+    """Refuse a newer format, or ``contents`` that have changed."""
     with reading(path):
         check_format(path, version)
-        if version == 1 and checksum is None:
-            return False
-        if checksum != digest(contents):
+        if (version, checksum) != (1, None) and checksum != digest(contents):
             raise ValueError("it does not match its checksum")
-    return True
 
 
 def seal(table: pa.Table, facts: dict[str, Any]) -> pa.Table:
@@ -102,11 +98,11 @@ def read(path: Path) -> pa.Table:
     with reading(path, OSError, pa.ArrowException):
         table = pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False)
         table.validate(full=True)
-        notes = {key.decode(): text.decode() for key, text in dict(table.schema.metadata).items()}
-        contents = _contents(table, notes["tokenlaws"])
-        sealed = verify(path, about(table)["format"], notes.get("sha256"), contents)
-        if not sealed and bytes(32) in data:  # compressed data has no such stretch
-            raise ValueError("part of it has been wiped")
+        notes = dict(table.schema.metadata)
+        checksum = notes[b"sha256"].decode() if b"sha256" in notes else None
+        verify(
+            path, about(table)["format"], checksum, _contents(table, notes[b"tokenlaws"].decode())
+        )
     return table
 
 

@@ -3,32 +3,16 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tokenlaws.support import cache
+from tokenlaws.support import cache, outputs
 from tokenlaws.support.errors import InputError
 
 # Where a list is separated by semicolons, a spreadsheet starts a cell inside our quotation marks.
 _FORMULA = re.compile(r'^(?= *[\t\r\n])|(?:^|(?<=[;\r\n])|(?<=\S\t))(?=[^\S\r\n]*"*[-=+@＝＋－＠])')
-
-
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a draft of a user's file. It is written through any link, and keeps the file's mode."""
-    target = Path(os.path.realpath(os.path.expanduser(path)))
-    if os.path.lexists(target) and not target.is_file():
-        what = "a folder" if target.is_dir() else "not an ordinary file"
-        raise InputError(f"{os.fspath(path)} is {what}. Name a file, such as results.csv.")
-    with cache.atomic(target) as draft:
-        yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
@@ -42,15 +26,21 @@ def as_csv(table: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig", "replace")
 
 
-def export(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+def export(table: pd.DataFrame, path: outputs.Place) -> None:
     """Write a CSV for a spreadsheet. Text that it would run as a formula gains a leading ``'``.
 
     Args:
         table: A named index becomes columns.
-        path: The file to write.
+        path: The file to write. It is written through any link, and keeps its mode.
     """
-    with replacing(path) as draft:
+    target = outputs.real(path)
+    if os.path.lexists(target) and not target.is_file():
+        what = "a folder" if target.is_dir() else "not an ordinary file"
+        raise InputError(f"{path} is {what}. Name a file, such as results.csv.")
+    with cache.atomic(target) as draft:
         draft.write_bytes(as_csv(table))
+        if target.exists():
+            shutil.copymode(target, draft)
 
 
 def thin(table: pd.DataFrame, points: int = 200) -> pd.DataFrame:

@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from tokenlaws import uncertainty, words, zipf
 from tokenlaws.support import ratios
-from tokenlaws.support.counts import tally
+from tokenlaws.support.counts import Ids, Integers, tally
 from tokenlaws.support.errors import InputError, listed
 from tokenlaws.tokenisers._files import AnyTokenizer
 
-Row = tuple[NDArray[np.int32], NDArray[np.bool_]]  # a document's ids, and its lost characters
+Row = tuple[Ids, NDArray[np.bool_]]  # a document's ids, and its lost characters
 
 MOST_UNKNOWN = 0.05
 """A tokeniser that cannot encode more than this share of a text gets no figure for compression."""
@@ -34,8 +34,8 @@ class Cut:
             a word is not among them, since it can be put back. Empty if there are none.
     """
 
-    ids: NDArray[np.int32]
-    lengths: NDArray[np.int64]
+    ids: Ids
+    lengths: Integers
     size: int
     lost: Sequence[str] = ()
 
@@ -90,7 +90,7 @@ def _by_offsets(original: tokenizers.Tokenizer, docs: list[str]) -> Iterator[Row
             yield ids[known], ~_covered(spans[known], len(doc)) | _covered(spans[~known], len(doc))
 
 
-def _covered(spans: NDArray[np.int64], length: int) -> NDArray[np.bool_]:
+def _covered(spans: Integers, length: int) -> NDArray[np.bool_]:
     starts, ends = (np.bincount(side, minlength=length + 1) for side in spans.T)
     return np.cumsum(starts - ends)[:length] > 0
 
@@ -146,7 +146,7 @@ def score(text: Cut, docs: Sequence[str], lengths: ArrayLike, seed: int = 0) -> 
         "unknown": _ratio(_printed(lost), _printed(docs)),
     }
 
-    def shape(counts: NDArray[np.int64]) -> tuple[float, float]:
+    def shape(counts: Integers) -> tuple[float, float]:
         types = np.count_nonzero(counts)
         return types / text.size, zipf.fit_ols(counts).exponent if types >= 3 else np.nan
 

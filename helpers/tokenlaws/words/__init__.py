@@ -45,7 +45,7 @@ import regex
 from numpy.typing import NDArray
 
 from tokenlaws.support import seeds
-from tokenlaws.support.counts import Integers, tally
+from tokenlaws.support.counts import Ids, Integers, tally
 from tokenlaws.support.errors import (
     InputError,
     check_choice,
@@ -197,14 +197,14 @@ class Encoded:
         rule: The word rule that made it, or None if it was put together by hand.
     """
 
-    ids: NDArray[np.int32]
-    lengths: NDArray[np.int64]
+    ids: Ids
+    lengths: Integers
     vocabulary: list[str] = field(repr=False)
     dropped: int = 0
     rule: str | None = None
 
     @cached_property
-    def edges(self) -> NDArray[np.int64]:
+    def edges(self) -> Integers:
         """Where each document starts in ``ids``, and where the last one ends."""
         return np.append(0, np.cumsum(self.lengths))
 

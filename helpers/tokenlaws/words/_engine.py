@@ -15,7 +15,6 @@ from itertools import count, pairwise
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from tokenlaws.support.counts import Floats, Ids, Integers
 from tokenlaws.support.pieces import ahead, between, spelt_out
@@ -120,7 +119,7 @@ class Reader:
         edges = np.append(0, ends - np.arange(len(ends)))  # once the -1s are gone
         return pa.LargeListArray.from_arrays(edges, found[found >= 0])
 
-    def _spell(self, pieces: bytes) -> NDArray[np.int32]:
+    def _spell(self, pieces: bytes) -> Ids:
         """The ids of the pieces' words, with -1 after each piece."""
         text = pieces.decode("utf-8", "surrogatepass")
         found = self._rule.find(text.replace("\n", f" {_END} "))

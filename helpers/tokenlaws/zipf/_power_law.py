@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import zeta
 
 from tokenlaws.support import progress, seeds
 from tokenlaws.support.compiled import kernel
-from tokenlaws.support.counts import Floats, grouped, ranked
+from tokenlaws.support.counts import Floats, Integers, grouped, ranked
 from tokenlaws.support.errors import InputError, check_integer, check_number
 from tokenlaws.words.counting import Countable, counted
 
@@ -191,7 +190,7 @@ def _draw(alpha: float, xmin: int, size: int, draws: np.random.Generator) -> Flo
     return np.where(targets > survival[-1], near, np.minimum(far, 1e15))
 
 
-def sample_power_law(alpha: float, size: int, xmin: int = 1, seed: int = 0) -> NDArray[np.int64]:
+def sample_power_law(alpha: float, size: int, xmin: int = 1, seed: int = 0) -> Integers:
     """Draw counts from the law P(x) ∝ x^-alpha.
 
     Args:

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from tokenlaws.support.compiled import kernel
+from tokenlaws.support.counts import Integers
 from tokenlaws.support.prefetch import prefetch
 
 _FLAGS = ("reassoc", "contract", "nsz")
@@ -107,7 +108,7 @@ def _attend_rows(
     query: NDArray[np.float32],
     keys: NDArray[Any],
     values: NDArray[Any],
-    positions: NDArray[np.int64],
+    positions: Integers,
     window: int,
     lanes: NDArray[np.bytes_],
 ) -> NDArray[np.float32]:

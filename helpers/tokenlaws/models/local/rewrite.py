@@ -1,6 +1,5 @@
 """Rewrite a corpus, a shard at a time."""
 
-import os
 import time
 import warnings
 from collections.abc import Iterable, Iterator, Sized
@@ -18,13 +17,14 @@ from tokenlaws.models.local._folders import Folders
 from tokenlaws.models.local._settings import Settings, Shard
 from tokenlaws.support import progress
 from tokenlaws.support.errors import InputError, option
+from tokenlaws.support.outputs import Place
 
 STORE_SECONDS = 10.0  # at most this much finished work is lost if the process is killed
 
 
 def emulate(
     docs: Iterable[str],
-    model: str | os.PathLike[str],
+    model: Place,
     precision: str,
     scheduler: str | None,
     instruction: str | None,

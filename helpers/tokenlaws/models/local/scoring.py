@@ -1,6 +1,5 @@
 """What a pretrained model predicts after each token of a given text."""
 
-import os
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -13,12 +12,13 @@ from tokenlaws.models._decoding import Decoding
 from tokenlaws.models.local import _sampling, weights
 from tokenlaws.support import cache, progress, stored
 from tokenlaws.support.errors import InputError, check_integer
+from tokenlaws.support.outputs import Place
 
 
 class Scorer:
     """A causal model, which is loaded only when it is needed."""
 
-    def __init__(self, model: str | os.PathLike[str], max_tokens: int, precision: str) -> None:
+    def __init__(self, model: Place, max_tokens: int, precision: str) -> None:
         check_integer("max_tokens", max_tokens, 2, 100_000)
         self.max_tokens = int(max_tokens)
         self.precision = _device.precision(precision, _device.INFERENCE)

@@ -15,10 +15,8 @@ import filelock
 
 from tokenlaws.models.served import _reply
 from tokenlaws.models.served._reply import Json, Reply
-from tokenlaws.support import cache
-from tokenlaws.support.errors import InputError
+from tokenlaws.support import cache, stored
 
-FORMAT = 2
 _STATES_OF_FORMAT_1 = {"end_of_text": _reply.COMPLETE, "refusal": _reply.REFUSED}
 
 
@@ -37,10 +35,7 @@ class Journal:
             for line in lines:
                 with suppress(json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
                     entry = json.loads(line)
-                    if entry["format"] > FORMAT:
-                        raise InputError(
-                            f"{self.path} was written by a newer tokenlaws. Upgrade to read it."
-                        )
+                    stored.check_format(self.path, entry["format"])
                     if entry["checksum"] == cache.key(entry["request"], entry["reply"]):
                         self._known[entry["request"]] = entry["reply"]
                         self.has_format_1 |= entry["format"] == 1
@@ -69,7 +64,7 @@ class Journal:
     def add(self, name: object, value: Any) -> Any:
         """Store some JSON under a name, and return it."""
         digest = cache.key(name)
-        entry = {"format": FORMAT, "request": digest, "reply": value}
+        entry = {"format": stored.FORMAT, "request": digest, "reply": value}
         line = json.dumps(entry | {"checksum": cache.key(digest, value)})
         with self._lock, self.path.open("ab", buffering=0) as file:
             file.write(f"\n{line}".encode())  # the break comes first, to end any line cut short

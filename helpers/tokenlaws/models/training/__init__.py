@@ -11,7 +11,6 @@ import filelock
 import numpy as np
 import pandas as pd
 import tokenizers
-from numpy.typing import NDArray
 
 from tokenlaws.support import extras
 
@@ -25,6 +24,7 @@ from tokenlaws.models.training import _checkpoint, _recipe, _runs
 from tokenlaws.models.training._recipe import Recipe
 from tokenlaws.models.training.loop import Trainer
 from tokenlaws.support import cache
+from tokenlaws.support.counts import Ids
 from tokenlaws.support.errors import InputError, check_documents, check_integer
 
 __all__ = ["Recipe", "Trained", "build", "train"]
@@ -114,7 +114,7 @@ class Trained:
         text = _runs.required(self.folder / "text")
         return tokenizers.Tokenizer.from_file(str(text / "tokenizer.json"))
 
-    def training_ids(self) -> NDArray[np.int32]:
+    def training_ids(self) -> Ids:
         """The text that the model was trained on.
 
         Returns:
@@ -209,9 +209,7 @@ def train(
     return run
 
 
-def _plan(
-    folder: Path, recipe: Recipe, stop: float
-) -> tuple[Trained, NDArray[np.int32], list[int]]:
+def _plan(folder: Path, recipe: Recipe, stop: float) -> tuple[Trained, Ids, list[int]]:
     """The run's schedule, its text, and the steps whose snapshots are missing."""
     ids = Trained(folder, [], 0).training_ids()
     windows = (len(ids) - 1) // recipe.context
@@ -221,7 +219,7 @@ def _plan(
     return run, ids, [step for step in steps if not _runs.complete(run.path(step))]
 
 
-def _fit(run: Trained, missing: list[int], ids: NDArray[np.int32], recipe: Recipe) -> None:
+def _fit(run: Trained, missing: list[int], ids: Ids, recipe: Recipe) -> None:
     """Train up to the last missing snapshot, from the checkpoint unless that is past the first."""
     windows = torch.from_numpy(ids).unfold(0, recipe.context + 1, recipe.context)
     needed = recipe.steps * recipe.batch_size if recipe.steps else recipe.epochs * len(windows)

@@ -4,7 +4,8 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from tokenlaws.support import cache
+import numpy as np
+
 from tokenlaws.support.errors import InputError, check_choice, check_integer, check_number
 
 RATES = ("dropout", "learning_rate", "matrix_rate")
@@ -76,7 +77,9 @@ class Recipe:
             raise InputError(f"width ({self.width}) must be a multiple of heads ({self.heads}).")
         # Equal recipes must name the same stored run: 0 and 0.0, or a NumPy scalar and its value.
         for name, value in asdict(self).items():
-            object.__setattr__(self, name, float(value) if name in RATES else cache.plain(value))
+            object.__setattr__(
+                self, name, float(value) if name in RATES else np.asarray(value).item()
+            )
 
 
 def settings(recipe: Recipe) -> dict[str, Any]:

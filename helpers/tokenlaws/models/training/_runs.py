@@ -15,13 +15,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from transformers import GPT2LMHeadModel, PreTrainedTokenizerFast
 
 from tokenlaws.models import _pretrained
 from tokenlaws.models.training._recipe import RATES
 from tokenlaws.support import cache, stored
+from tokenlaws.support.counts import Ids
 from tokenlaws.support.errors import InputError
 
 FORMAT = 1  # of a run's key
@@ -45,9 +45,7 @@ def folder(settings: dict[str, Any], docs: list[str]) -> Path:
     return earlier if earlier.exists() and not usual.exists() else usual
 
 
-def write_text(
-    part: Path, tokenizer: Tokenizer, ids: NDArray[np.int32], settings: dict[str, Any]
-) -> None:
+def write_text(part: Path, tokenizer: Tokenizer, ids: Ids, settings: dict[str, Any]) -> None:
     """Store the tokeniser, the training text and the settings."""
     with _sealed(part) as draft:
         tokenizer.save(str(draft / "tokenizer.json"))

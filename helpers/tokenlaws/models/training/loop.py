@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from transformers import GPT2LMHeadModel
 
@@ -15,6 +14,7 @@ from tokenlaws.models.training import _tuning
 from tokenlaws.models.training._muon import Muon
 from tokenlaws.models.training._recipe import Recipe, schedule
 from tokenlaws.support import progress
+from tokenlaws.support.counts import Integers
 
 
 class Trainer:
@@ -52,7 +52,7 @@ class Trainer:
         self.optimizers = [adam, Muon(blocks, recipe.matrix_rate, dtype)] if muon else [adam]
         self.scaler = torch.amp.GradScaler(model.device.type, enabled=dtype == torch.float16)
 
-    def run(self, windows: Tensor, order: NDArray[np.int64], last: int) -> Iterator[int]:
+    def run(self, windows: Tensor, order: Integers, last: int) -> Iterator[int]:
         """Train on ``windows[order]``, whose end is the schedule's, up to the step ``last``.
 
         Yields how many steps have been taken: before the first, and after each.

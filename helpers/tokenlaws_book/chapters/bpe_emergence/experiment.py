@@ -1,6 +1,5 @@
 """The BPE paper's Figs. 3 to 5 on fresh draws, and then with other sizes, rules and texts."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ import pandas as pd
 from tokenlaws import bpe, controls, corpora, entropy, zipf
 from tokenlaws.support.errors import check_integer
 from tokenlaws.support.tables import thin
+from tokenlaws.tokenisers.held_out import learn
 from tokenlaws_book import experiments
 from tokenlaws_book.chapters.bpe_emergence import schemes
 from tokenlaws_book.shared import subsets, targets
@@ -44,9 +44,7 @@ def measure(docs: Sequence[str], boundary: str, depths: Sequence[int]) -> pd.Dat
     the ``entropy``, and ``eq17`` from the stable range with its relative ``error`` and its implied
     ``mass``. ``middle_error`` is the error from the middle rank.
     """
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The pairs ran out")  # the column depth says so
-        trained = bpe.train(docs, max(depths), boundary)
+    trained = learn(docs, boundary, max(depths))
     rows = []
     for depth in sorted({min(depth, trained.depth) for depth in depths}):
         counts = trained.counts(depth).to_numpy()
