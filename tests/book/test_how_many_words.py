@@ -6,16 +6,10 @@ import pytest
 
 from tokenlaws import InputError, heaps, words
 from tokenlaws_book import experiments, records
-from tokenlaws_book.chapters.how_many_words import analysis, experiment, zipf_mandelbrot
+from tokenlaws_book.chapters.how_many_words import analysis, experiment
 from tokenlaws_book.chapters.how_many_words.experiment import OURS
 
 pytestmark = pytest.mark.filterwarnings("ignore::tokenlaws.doubts.Doubt")
-
-
-def test_zipf_mandelbrot_matches_zipfr_on_brown(data):
-    law = zipf_mandelbrot.fit(pd.read_csv(data / "reference/Brown.spc.txt", sep="\t"))
-    assert (law.alpha, law.least, law.most) == pytest.approx((0.579, 1.71e-7, 0.00187), rel=3e-3)
-    assert [law.types(n * 1_006_770) for n in (2, 10)] == pytest.approx([58_998, 83_367], abs=2)
 
 
 def test_the_fitted_law_runs_far_past_a_closed_list_and_the_other_methods_do_not():

@@ -1,4 +1,4 @@
-"""Backtests of four ways to predict a vocabulary from a random part of its text."""
+"""Backtests of three ways to predict a vocabulary from a random part of its text."""
 
 from dataclasses import dataclass
 from os.path import expandvars
@@ -10,9 +10,8 @@ import pandas as pd
 from tokenlaws import corpora, heaps, words
 from tokenlaws.heaps import trials
 from tokenlaws.support.errors import InputError, check_integer
-from tokenlaws.words.counting import Sample, counted
+from tokenlaws.words.counting import Sample
 from tokenlaws_book import experiments
-from tokenlaws_book.chapters.how_many_words import zipf_mandelbrot
 
 OURS = "two populations"
 CHOOSING = {
@@ -50,7 +49,6 @@ def forecasts(sample: Sample, tokens: int) -> pd.DataFrame:
     last_doublings = curve.types.to_numpy()[[49, 99, 199]]  # a quarter, a half and the whole
     rivals = {
         "fitted Heaps law": law.alpha * tokens**law.beta,
-        "Zipf-Mandelbrot": zipf_mandelbrot.fit(counted(sample)).types(tokens),
         "bending slope": trials.extended(last_doublings, tokens / length, steady=0),
     }
     table = pd.DataFrame(rivals.items(), columns=["method", "types"])
