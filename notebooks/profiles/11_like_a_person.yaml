@@ -30,7 +30,13 @@ recorded:
   arms:
     Pythia 70M:
       {model: EleutherAI/pythia-70m, precision: float32, limit: 630, temperatures: [0.65, 0.84, 0.9]}
-  only: [Pythia 70M, stories, alpaca_eval]
+    SmolLM2 135M: {model: HuggingFaceTB/SmolLM2-135M, limit: 700, temperatures: [0.6, 0.71, 0.85]}
+    SmolLM2 135M chat:
+      model: HuggingFaceTB/SmolLM2-135M-Instruct
+      instruction: "Continue this text: {opening}"
+      limit: 580
+      temperatures: [0.8, 0.88, 1.05]
+  only: [Pythia 70M, SmolLM2 135M, SmolLM2 135M chat, stories, alpaca_eval]
 colab:
   corpus: pubmed
   limit: 400
