@@ -64,7 +64,7 @@ def main(documents: int = 120, words: int = 80) -> None:
     table = pd.DataFrame(rows)
     means = table.groupby(["author", "share"]).mean()
     spread = table.groupby(["author", "share"])[["distance", "mauve"]].std()
-    print(means.join(spread, rsuffix="_between_seeds").round(4).to_string())
+    print(means.join(spread.add_suffix("_between_seeds")).round(4).to_string())
     agreement = means.distance.corr(-means.mauve, method="spearman")
     print(f"Spearman's correlation of the distance with 1 - MAUVE: {agreement:.2f}")
     print("Standard deviation between seeds, as a share of the range of the means:")

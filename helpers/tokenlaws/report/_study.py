@@ -157,9 +157,6 @@ def prepare(inputs: list[Input], settings: Settings, has_reference: bool) -> Stu
         study.add(reference, is_model=False)
         inputs = [_paired(study, x, reference) if isinstance(x, Arm) else x for x in inputs]
         study.others = {docs.name: docs for docs in inputs}
-    for docs in inputs if has_reference or inputs[1:] else ():
-        if isinstance(docs, corpora.Corpus) and docs.name not in study.checks:
-            study.check(docs)
     for item in inputs:
         try:
             study.add(item, has_reference or isinstance(item, Arm))
@@ -169,4 +166,8 @@ def prepare(inputs: list[Input], settings: Settings, has_reference: bool) -> Stu
                 study.doubts[item.name] = [f"It is left out. {error}"]
     if not study.texts:
         raise problems[0]
+    if has_reference or study.texts[1:]:
+        for docs in study.others.values() or [text.docs for text in study.texts]:
+            if docs is not None and docs.name not in study.checks:
+                study.check(docs)
     return study
