@@ -191,9 +191,7 @@ attempt(corpora.load(corpus, tenth, seed=None, **reading))  # None keeps the sto
 # %% [markdown]
 # ## The recorded answer
 #
-# One corpus proves little. The recorded run backtests fourteen texts in five languages. It also
-# tries the Zipf-Mandelbrot model of the standard tool, [zipfR](../book/bibliography.md), which
-# assumes that the vocabulary is finite.
+# One corpus proves little. The recorded run backtests fourteen texts in five languages.
 
 # %% tags=["recorded"]
 # @title Backtests on fourteen texts
@@ -265,7 +263,7 @@ print(f"About {enough.min():.1f} times the text." if len(enough) else "Over 100 
 # %% [markdown]
 # ## Run the whole experiment
 #
-# The experiment backtests all four methods, by words and by documents, at several sizes. From a
+# The experiment backtests all three methods, by words and by documents, at several sizes. From a
 # shell, on half a million PubMed abstracts:
 #
 # ```bash
