@@ -119,7 +119,7 @@ def _ratio(text: Measured, human: Measured) -> list[float]:
     spread = np.exp(reach * np.sqrt(margins.variance(ours / ours[0] - theirs / theirs[0])))
     ratio = ours[0] / theirs[0]
     human_margin = reach * np.sqrt(margins.variance(theirs))
-    return [ratio, ratio / spread, ratio * spread, human_margin, ours[0], theirs[0]]
+    return [ratio, ratio / spread, ratio * spread, float(human_margin), ours[0], theirs[0]]
 
 
 def _by_size(text: _sides.Side, human: _sides.Side, sizes: ArrayLike) -> pd.DataFrame:

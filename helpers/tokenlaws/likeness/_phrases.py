@@ -40,7 +40,7 @@ def pieces(docs: Iterable[str], rule: str) -> words.Encoded:
 
 def spelt(text: words.Encoded, start: int, end: int) -> str:
     """The stretch of :func:`pieces` between two positions."""
-    return "".join(text.vocabulary[text.ids[start:end]].tolist()).strip()
+    return "".join(np.take(text.vocabulary, text.ids[start:end]).tolist()).strip()
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class Measured:
 
     def vocabulary(self) -> Floats:
         def types(seen: Spectrum) -> list[float]:
-            return [seen.met(max(self.share * seen.units, 1)) @ seen.types]
+            return [float(seen.met(max(self.share * seen.units, 1)) @ seen.types)]
 
         return self.blocks.of_spectrum(types)[:, 0]
 

@@ -137,7 +137,7 @@ def _written(both: words.Encoded, phrases: Phrases, row: int, is_over: bool) -> 
 
 def _listed(both: words.Encoded, phrases: Phrases, is_text: _Mask, level: float) -> pd.DataFrame:
     table, tested = _tested(phrases.counts, both.lengths, is_text, level)
-    table = _merged(table, phrases, both.lengths @ is_text)
+    table = _merged(table, phrases, both.lengths[is_text].sum())
     # The rule is applied again without the overlapping phrases, which swell the count.
     table = table.assign(q=_q(table.p, tested)).query("q <= @level")
     written = [_written(both, phrases, *lean) for lean in table.is_over.items()]
@@ -163,9 +163,10 @@ def _chosen(holds: sparse.csr_array, unseen: Floats, ours: _Mask, theirs: _Mask)
     luck = special.bdtrc(own[rows] - 1, (own + other)[rows], ours[ours | theirs].mean())
     rows = rows[luck < _MOST_LUCK]
     rows = rows[np.argsort(costs[rows] / shares[rows], kind="stable")[:_MOST_TRIED]]
-    holds, leans, chosen, unmarked = holds[rows], (shares / costs)[rows], [], ours.copy()
+    holds, leans, unmarked = holds[rows], (shares / costs)[rows], ours.copy()
+    chosen: list[int] = []
     while costs[rows[chosen]].sum() < _HUMAN_MARKED and (new := holds @ unmarked).any():
-        best = np.argmax(leans * new**0.25)
+        best = int(np.argmax(leans * new**0.25))
         chosen.append(best)
         unmarked[holds.indices[holds.indptr[best] : holds.indptr[best + 1]]] = False
     return rows[chosen]

@@ -80,7 +80,8 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         near = get_close_matches(str(value), list(choices), n=1)
         hint = f" Did you mean {near[0]!r}?" if near else ""
-        raise InputError(f"Unknown {name} {value!r}.{hint} Choose from: {', '.join(choices)}.")
+        known = ", ".join(choices)
+        raise InputError(f"Unknown {_subject(name)} {value!r}.{hint} Choose from: {known}.")
 
 
 def as_list(name: str, values: object) -> list[Any]:
