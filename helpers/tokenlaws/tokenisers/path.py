@@ -1,4 +1,4 @@
-"""What the report and chapter 8 measure of a corpus's tokens, as tidy tables."""
+"""What the report measures of a corpus's tokens, as tidy tables."""
 
 from collections import Counter
 from collections.abc import Sequence
