@@ -16,7 +16,7 @@ from itertools import count, pairwise
 import numpy as np
 import pyarrow as pa
 
-from tokenlaws.support.counts import Floats, Ids, Integers
+from tokenlaws.support.counts import Ids, Integers
 from tokenlaws.support.pieces import ahead, between, spelt_out
 from tokenlaws.words._rules import Rule
 
@@ -29,7 +29,7 @@ _END = "A"  # a word under every rule, and absent from lower-cased text
 Group = tuple[list[bytes], list[int]]  # some chunks, and the number of the document of each
 
 
-def _pooled(tallies: Iterator[pa.StructArray]) -> Iterator[tuple[pa.Array, Floats]]:
+def _pooled(tallies: Iterator[pa.StructArray]) -> Iterator[tuple[pa.Array, np.ndarray]]:
     """The distinct pieces and their counts, from as many tallies at a time as fill two batches."""
     for first in tallies:
         held, size = [first], first.nbytes
