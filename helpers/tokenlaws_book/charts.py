@@ -27,8 +27,7 @@ def markup(spec: dict[str, Any], alt_text: str = UNDESCRIBED) -> str:
     data = json.dumps(spec).replace("<", "\\u003c")  # a user's text must not end the script
     return (
         f'<div class="tl-chart" role="group" aria-label="{html.escape(alt_text)}">'
-        # With autocomplete, Back would restore the controls and not the chart.
-        f'<form autocomplete="off" id="{name}"></form></div>'
+        f'<div id="{name}"></div></div>'
         f'<script class="tl-vega">{libraries()}</script>'
         f"<script>vegaEmbed('#{name}', {data}, {json.dumps(_EMBED)})</script>"
     )

@@ -100,7 +100,9 @@ class Scorer:
             raise InputError("The text must have at least one token.")
         shares = pd.Series(_probabilities(self._logits(ids)[-1:], decoding)[0].cpu(), dtype=float)
         shares = shares[shares > 0].sort_values(ascending=False, kind="stable")
-        tokens = self.tokenizer.batch_decode([[token] for token in shares.index])
+        tokens = self.tokenizer.batch_decode(
+            [[token] for token in shares.index], clean_up_tokenization_spaces=False
+        )
         return shares.set_axis(pd.Index(tokens, name="token")).rename("probability")
 
 
