@@ -20,7 +20,7 @@ __all__ = ["Chapter", "begin"]
 
 # A profile chooses the lesson's text too. Its sizes are for the experiment alone, because the
 # lesson must stay short.
-_FROM_THE_PROFILE = ("corpus", "model", "models")
+_FROM_THE_PROFILE = ("corpus", "model", "models", "instruction")
 
 
 @dataclass(frozen=True, repr=False)

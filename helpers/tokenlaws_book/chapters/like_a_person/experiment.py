@@ -23,7 +23,7 @@ _ARMS_ALONE = {"name": None, "top_k": 0, "top_p": 1}
 _PASSED_ON = ("instruction", "max_tokens", "precision", "batch_size", "scheduler", "seed")
 _CROSSING = ["temperature", "low", "high", "best", "reach"]
 _SMALL = 5000  # words. The crossing is found in a sample this small too
-_NEAR = 0.04  # a temperature this near to the crossing stands for it
+_NEAR = 0.025  # a temperature this near to the crossing stands for it
 
 
 @dataclass(frozen=True, kw_only=True)
