@@ -15,7 +15,7 @@
 # a fact about the model?
 #
 # Not by itself. The same model uses far more distinct words than people do, or far fewer, according
-# to the rule that picks its tokens. One number, the entropy of that choice, says roughly how many.
+# to the rule that picks its tokens. For a given model, the entropy of that choice says how many.
 
 # %% tags=["install"]
 # @title Install the package in Colab
@@ -179,7 +179,7 @@ chapter.show("six-decodings", "decodings-said")
 
 # %% tags=["recorded"]
 # @title Entropy against vocabulary
-chapter.show("entropy-line")
+chapter.show("entropy-line", "entropy-said")
 
 # %% [markdown]
 # ## A match does not last

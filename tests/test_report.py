@@ -222,7 +222,9 @@ def test_the_boundary_rules_are_those_of_bpe():
     from tokenlaws import bpe
 
     for boundary in bpe.BOUNDARIES:
-        assert _study.Settings(0, "auto", True, 1, boundary, 1000, {}, None, []).boundary == boundary
+        assert (
+            _study.Settings(0, "auto", True, 1, boundary, 1000, {}, None, []).boundary == boundary
+        )
 
 
 @pytest.mark.parametrize(

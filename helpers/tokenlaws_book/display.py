@@ -68,7 +68,9 @@ def put(heading: str, body: Picture | str) -> None:
 
 
 def _cell(value: Any, margin: Any, digits: int) -> str:
-    if not isinstance(value, int | float | np.number) or isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if not isinstance(value, int | float | np.number):
         return "–" if value is None or value is pd.NA else quote(value)
     if np.isnan(value):
         return "–"

@@ -108,7 +108,7 @@ def test_a_mistake_stops_the_run_before_any_model(changes, message):
         experiments.run(CHAPTER, "ci", model="no such model", **changes)
 
 
-def test_every_recorded_text_is_large_and_one_lies_near_the_crossing():
+def test_every_recorded_text_is_large_and_one_lies_at_the_crossing():
     run = records.load(CHAPTER)
     assert run["curves"].words.min() >= 50_000
-    assert analysis.nearest(run).ratio.between(0.9, 1.1).all()
+    assert analysis.nearest(run).ratio.between(0.95, 1.05).all()
