@@ -63,6 +63,8 @@ chapter = lesson.begin("08_your_own_corpus", globals())
 # [Most formats](../book/corpora.md) work.
 
 # %%
+import textwrap
+
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -109,6 +111,8 @@ print(copies.find(reviews))
 # %%
 unique = copies.drop(docs)
 print(f"{len(docs) - len(unique):,} of {len(docs):,} documents were exact or near duplicates.")
+if len(unique) < 100:  # the steps below need many documents, so cut a few long ones into passages
+    unique = [passage for doc in unique for passage in textwrap.wrap(doc, 500)]
 
 # %% [markdown]
 # ## Give a number its confidence interval

@@ -126,6 +126,7 @@ def test_papermill_leaves_the_tables_of_the_experiment_on_a_readers_own_file(
     assert result.returncode == 0, result.stderr
     left, direct = records.read(tmp_path / "out.ipynb"), experiments.run(FIRST, "ci", **given)
     assert "mine.csv" in left.label and left.tables.keys() == direct.tables.keys()
+    assert left.numbers.pop("middle_ranks") == direct.numbers.pop("middle_ranks")
     assert left.numbers == pytest.approx(direct.numbers, rel=1e-6)
     row = records.collect(tmp_path / "out.ipynb").iloc[0]
     assert (row["corpus"], row["column"], row["profile"]) == (given["corpus"], "said", "ci")
