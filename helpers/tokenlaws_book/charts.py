@@ -17,7 +17,7 @@ _EMBED = {"actions": False, "renderer": "svg"}
 def libraries() -> str:
     """Vega, Vega-Lite and their loader, as one script. Altair's own HTML would fetch them."""
     major, minor, _ = alt.SCHEMA_VERSION.split(".")
-    bundle = vl_convert.javascript_bundle(vl_version=f"{major}_{minor}")
+    bundle = vl_convert.javascript_bundle(None, f"{major}_{minor}")  # type: ignore[arg-type]
     return f"window.vegaEmbed || (() => {{{bundle}}})()"  # once, however many charts a page has
 
 

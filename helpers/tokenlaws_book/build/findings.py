@@ -10,7 +10,7 @@ from tokenlaws_book import paths, records, text
 def markdown(folder: str) -> str:
     """A numbered list, with links to the notebooks in ``folder``."""
     chapters = [script.stem for script in paths.chapters(paths.sources())]
-    items = []
+    items: list[str] = []
     for chapter in chapters:
         if section := text.of(chapter).get("headline"):
             finding = " ".join(section.fill("Body", run=records.load(chapter)).split())

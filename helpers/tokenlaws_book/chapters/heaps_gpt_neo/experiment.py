@@ -1,5 +1,6 @@
 """The Heaps paper's experiment. Models rewrite a corpus, and each text's growth is measured."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -52,7 +53,7 @@ def rewrite(docs: list[str], settings: Settings) -> dict[str, generation.Emulati
     """Each model's version of the documents, under its last name unless that is taken."""
     decoding = generation.Decoding(settings.temperature, settings.top_k, settings.top_p)
     options = {name: getattr(settings, name) for name in _FOR_EMULATE}
-    written = {}
+    written: dict[str, generation.Emulation] = {}
     for model in settings.models:
         name = PurePath(model).name
         if name in ("", "human", *written):
@@ -84,9 +85,10 @@ def run(settings: Settings) -> experiments.Results:
     sample = results.uses(corpora.load(settings.corpus, settings.limit, seed, **settings.reading))
     docs = heaps_paper.long_enough(sample, settings.rule)
     written = rewrite(docs, settings)
+    texts: dict[str, Iterable[str]] = {"human": docs, **written}
     measured = {
         name: measure(heaps.paper_cleaning(text, settings.rule), settings.seed)
-        for name, text in {"human": docs, **written}.items()
+        for name, text in texts.items()
     }
     for table in measured["human"]:
         results[table] = pd.concat(own[table].assign(text=name) for name, own in measured.items())

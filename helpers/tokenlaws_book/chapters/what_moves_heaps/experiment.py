@@ -200,15 +200,20 @@ def _entropies(sample: list[str], settings: Settings) -> Iterator[dict[str, obje
 def _grid(sample: list[str], settings: Settings) -> Iterator[dict[str, object]]:
     """Under each decoding of the grid: its entropy, the likeliest next tokens, and a sample."""
     choices = product(*(settings.grid[name] for name in _DECODING[:3]))
-    decodings = [generation.Decoding(*choice) for choice in choices]
+    decodings = [generation.Decoding(heat, int(top_k), top_p) for heat, top_k, top_p in choices]
     entropies = generation.entropy(sample, settings.model, decodings, settings.max_tokens)
     likeliest = generation.next_token(PROMPT, settings.model).index[:12]
     original = f"{PROMPT} " * 4  # a document's length sets how much the model writes
     for decoding, entropy in zip(decodings, entropies, strict=True):
         chances = generation.next_token(PROMPT, settings.model, decoding)
         chances = chances.groupby(level=0).sum().reindex(likeliest, fill_value=0)
-        how = {"prompt_words": len(PROMPT.split()), "seed": settings.seed}
-        (written,) = generation.emulate([original], settings.model, decoding, **how)
+        (written,) = generation.emulate(
+            [original],
+            settings.model,
+            decoding,
+            prompt_words=len(PROMPT.split()),
+            seed=settings.seed,
+        )
         row = {"arm": "grid", **asdict(decoding), "entropy": entropy, "sample": written}
         for token, chance in chances.items():
             yield row | {"token": token, "probability": chance}

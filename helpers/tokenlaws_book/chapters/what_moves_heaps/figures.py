@@ -25,7 +25,7 @@ def six_decodings(run: Record) -> Axes:
     left, right = figures.panels(2, height=3.6, width_ratios=[3, 2])
     figures.lines(curves[curves.tokens <= even.tokens.max()], "tokens", "types", "arm", ax=left)
     left.locator_params(axis="x", nbins=4)
-    figures.forest(even, "beta", "arm", "arm", right).get_legend().remove()
+    figures.forest(even, "beta", "arm", "arm", right).legend().remove()
     return left
 
 
