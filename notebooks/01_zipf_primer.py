@@ -142,9 +142,9 @@ print(f"{np.mean(counts <= 5):.0%} of the whole text's types occur five times or
 # %% [markdown]
 # A logarithmic axis hides where the points are. Most types are rare, and are squeezed into the flat
 # steps at the right. Least squares gives each of them the same vote as the commonest word, so they
-# decide the line. In a small sample, the long step of words seen once pulls it level. With more
-# text that step takes up less of the list, and the line steepens. The middle ranks escape this,
-# unless the sample is so small that they are rare words too.
+# decide the line. In a small sample, the long step of words seen once makes it less steep. With
+# more text that step takes up less of the list, and the line steepens. The middle ranks escape
+# this, unless the sample is so small that they are rare words too.
 #
 # ## The recorded answer
 #

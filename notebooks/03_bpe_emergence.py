@@ -149,8 +149,8 @@ print(f"Eq. 17, from rank {rank:,}: {entropy.zipf_prediction(final, rank):.2f}")
 
 # %% [markdown]
 # Eq. 17 trusts one count to speak for all the others. Wherever the curve bends away from the line,
-# it misses, and it can miss on either side. So do not expect its error here to match the one below,
-# which is for another corpus.
+# it misses, and it can miss on either side. The recorded run below is on another corpus, so its
+# error is a different one.
 #
 # ## The recorded answer
 #

@@ -15,8 +15,9 @@
 # [The BPE paper](../book/bibliography.md) compares that formula with the entropy of a transformer.
 # It finds the formula three times too high for short tokens, and about right for long tokens.
 #
-# In our runs the gap narrows, but it does not close. The formula knows only how often each token
-# occurs. A transformer also reads the text so far, which makes it much surer of the next token.
+# In our full-size runs the gap narrows, but it does not close. The formula knows only how often
+# each token occurs. A transformer also reads the text so far, which makes it much surer of the next
+# token.
 
 # %% tags=["install"]
 # @title Install the package in Colab

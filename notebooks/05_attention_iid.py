@@ -164,7 +164,7 @@ print(estimates[["chao", "chao_shuffled", "corrected"]].round(3))
 
 # %% [markdown]
 # The `corrected` estimate errs low on simulated text where we know the truth, and more so with a
-# large vocabulary. So if it rises with the number of merges, its error is not the cause.
+# large vocabulary. That error can hide a rise with the number of merges, but cannot make one.
 #
 # ## The paper's test: attention
 #

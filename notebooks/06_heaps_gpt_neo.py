@@ -197,8 +197,8 @@ print(*emulate([original], model, Decoding(temperature=0.7), precision="float32"
 # The code that the paper's authors released pads on the right. If their experiment did too, then
 # their model wrote about everything, while the people wrote only about medicine. That alone would
 # give the model more words. We can check, because the paper's table implies how many distinct words
-# its model had at each size. The runs below use *top-k 50*, the default of the `transformers`
-# library, which samples from the 50 likeliest tokens.
+# its model had at each length of text. The runs below use *top-k 50*, the default of the
+# `transformers` library, which samples from the 50 likeliest tokens.
 
 # %% tags=["recorded"]
 # @title Padded prompts against the paper's table

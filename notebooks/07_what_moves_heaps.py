@@ -83,8 +83,9 @@ print(*emulate([original], model, Decoding(temperature=0), precision="float32"))
 print(*emulate([original], model, Decoding(temperature=1), precision="float32"))
 
 # %% [markdown]
-# Now the model can hardly keep to a subject. Let's have it rewrite sixty documents of the corpus in
-# both ways, for up to 96 tokens each, and count the distinct words as we read.
+# Now the model does not repeat itself, but its phrases are odd, and it may invent a word. Let's
+# have it rewrite sixty documents of the corpus in both ways, for up to 96 tokens each, and count
+# the distinct words as we read.
 
 # %% caption="Distinct words against words read, for the human documents and for one model under two decodings." alt="Three rising curves, with the human one between unrestricted sampling above and greedy decoding below."
 import matplotlib.pyplot as plt
@@ -196,7 +197,7 @@ chapter.show("advice", "advice-said")
 # has two kinds of word. Ordinary words slowly run out, for people and models alike. Invented words
 # never run out, and the model invents more of them than people do. In a short text, those
 # inventions make up for the ordinary words that a restricted decoding leaves out. In a long text,
-# they overtake.
+# they push the model's total above the human one.
 #
 # The [evidence page](../book/evidence/07_what_moves_heaps.md) judges the Heaps paper's five claims,
 # and varies the model's size, the prompt and the cleaning of the text.

@@ -42,9 +42,6 @@ addEventListener("load", async () => {
 // On a small screen the contents are a drawer, which a link within the page would leave open.
 addEventListener("click", event => event.target.closest("a[href*='#']")?.closest("dialog")?.close());
 
-// After Back, the browser would restore a chart's controls, while the chart itself starts afresh.
-addEventListener("input", event => event.target.closest(".tl-chart form")?.setAttribute("autocomplete", "off"), true);
-
 // Search matches letter for letter. Take "tokenizer" and "Renyi" for the book's own spellings.
 function respelt(word) {
   const indexed = [...Object.keys(Search._index.terms), ...Object.keys(Search._index.titleterms)];

@@ -10,7 +10,12 @@ import altair as alt
 import vl_convert
 
 UNDESCRIBED = "A chart with controls."
-_EMBED = {"actions": False, "renderer": "svg"}
+_OPTIONS = json.dumps({"actions": False, "renderer": "svg"})
+# After Back, a browser restores the controls that exist while a page loads, but not their chart.
+_WHEN_LOADED = (
+    "draw => document.readyState === 'complete' ? draw() : "
+    "addEventListener('load', () => setTimeout(draw))"
+)
 
 
 @cache
@@ -29,7 +34,7 @@ def markup(spec: dict[str, Any], alt_text: str = UNDESCRIBED) -> str:
         f'<div class="tl-chart" role="group" aria-label="{html.escape(alt_text)}">'
         f'<div id="{name}"></div></div>'
         f'<script class="tl-vega">{libraries()}</script>'
-        f"<script>vegaEmbed('#{name}', {data}, {json.dumps(_EMBED)})</script>"
+        f"<script>({_WHEN_LOADED})(() => vegaEmbed('#{name}', {data}, {_OPTIONS}))</script>"
     )
 
 

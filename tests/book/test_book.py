@@ -127,6 +127,8 @@ def test_each_scorecard_link_lands_on_its_deciding_number(pages, folder):
         name, anchor = urldefrag(claim.link)
         block = pages[folder / "_build/html" / name].find(id=anchor)
         assert claim.verdict in block.text and "We measured" in block.text
+        if claim.id == "B2":  # an identity, which algebra decides without a table
+            continue
         exhibit = block.find_next(class_="tl-caption").parent
         shown = numbers(exhibit.get_text(" ").replace(exhibit.small.text, ""))
         rounded = {f"{float(number):.{places}f}" for number in shown for places in (2, 3)}

@@ -38,7 +38,7 @@ def advice(run: Record) -> Axes:
     rows = pd.concat(analysis.ratios(run, name) for name in names)
     ax = figures.lines(rows, "tokens", "ratio", "arm", "x", marker=".")
     ax.axhline(1, color="0.4", linestyle=":")
-    ax.set_ylabel("Distinct words / those of the originals")
+    ax.set_ylabel("Distinct words / the originals'")
     return ax
 
 
@@ -93,7 +93,9 @@ def decoding_controls(run: Record) -> alt.VConcatChart:
     slope, intercept = np.polyfit(line.entropy, np.log(line.types), 1)
     rows = run["grid"].drop(columns=["arm", "min_p"])
     rows["words"] = np.exp(intercept + slope * rows.entropy).round(-2)
-    rows["sample"] = rows["sample"].str.split().str.join(" ").str.wrap(44).str.split("\n")
+    rows["sample"] = (
+        rows["sample"].str.rstrip("\ufffd").str.split().str.join(" ").str.wrap(44).str.split("\n")
+    )
     chart = alt.Chart(rows.round(4), width=230)
     for name, start in {"temperature": 1, "top_k": 0, "top_p": 1}.items():
         values = sorted(set(rows[name]))
