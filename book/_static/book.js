@@ -15,6 +15,7 @@ addEventListener("load", async () => {
     }
     const frames = ".tl-table, .pst-scrollable-table-container, .tag_live .text_html, .tl-aligned";
     for (const frame of article.querySelectorAll(frames)) {
+      frame.classList.remove("tl-wide");  // which changes the table's width
       frame.classList.toggle("tl-wide", frame.scrollWidth > frame.clientWidth + 1);
     }
   }

@@ -57,6 +57,8 @@ def differences(path, known):
         named = {arm for table in run.tables.values() for arm in table.get("arm", ())}
         (arm,) = named or {path.stem.replace("_", " ")}
         theirs, ours = (side.get("arms", {}).get(arm) or {} for side in (made, asked))
+        if arm == "within words" and "word_depths" in made:  # recorded before it was an arm
+            theirs = {"boundary": "word", "depths": made["word_depths"]}
         made, asked = made | theirs, asked | ours
         names |= {*theirs, *ours} if named else set()
     return {name for name in names - {"only", "arms"} if made.get(name) != asked.get(name)}

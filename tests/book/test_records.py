@@ -74,7 +74,7 @@ def test_a_training_run_of_format_1_is_found_and_resumes(cache):
 def test_a_label_names_the_corpus_asked_for():
     run = records.load("03_bpe_emergence")  # a notebook stores its corpora in order of name
     assert run.label_for("imdb").endswith(" on imdb (local copy, train+test; all 50,000 documents)")
-    assert "imdb" in run.label and "moby" in run.label
+    assert "held-out imdb" in run.label and "held-out" not in run.label_for("imdb")
     with pytest.raises(InputError, match="did not use"):
         run.label_for("sotu")
 
