@@ -122,6 +122,12 @@ def model_sizes(run: Record) -> pd.DataFrame:
     return compare(run, PYTHIAS).join(losses).loc[[*PYTHIAS, "human"]]
 
 
+def vocabulary_line(table: pd.DataFrame, predictor: str) -> Polynomial:
+    """The logarithm of the vocabulary as a straight line, through the five temperatures alone."""
+    fitted = table.loc[TEMPERATURES]
+    return Polynomial.fit(fitted[predictor], np.log(fitted.types), 1)
+
+
 def by_entropy(run: Record) -> pd.DataFrame:
     """Each decoding's entropy, the vocabulary ``predicted`` from it, and the vocabulary found.
 
@@ -130,8 +136,7 @@ def by_entropy(run: Record) -> pd.DataFrame:
     written = curves(run, list(run["arms"].arm)).query("tokens == @ENTROPY_SIZE")
     table = run["entropies"].set_index("scored").drop(columns="arm").query("temperature > 0")
     table = table.join(written.set_index("arm")[["types", "types_margin"]]).rename_axis("arm")
-    fitted = table.loc[TEMPERATURES]
     for column, predictor in (("predicted", "entropy"), ("baseline", "temperature")):
-        line = Polynomial.fit(fitted[predictor], np.log(fitted.types), 1)
+        line = vocabulary_line(table, predictor)
         table[column] = np.exp(line(table[predictor]))
     return table.assign(error=table.predicted / table.types - 1).sort_values("entropy")

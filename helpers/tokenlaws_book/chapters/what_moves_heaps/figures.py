@@ -89,10 +89,9 @@ def predictions(run: Record) -> pd.DataFrame:
 
 
 def decoding_controls(run: Record) -> alt.VConcatChart:
-    line = analysis.by_entropy(run).loc[analysis.TEMPERATURES]
-    slope, intercept = np.polyfit(line.entropy, np.log(line.types), 1)
+    line = analysis.vocabulary_line(analysis.by_entropy(run), "entropy")
     rows = run["grid"].drop(columns=["arm", "min_p"])
-    rows["words"] = np.exp(intercept + slope * rows.entropy).round(-2)
+    rows["words"] = np.exp(line(rows.entropy)).round(-2)
     rows["sample"] = (
         rows["sample"].str.rstrip("\ufffd").str.split().str.join(" ").str.wrap(44).str.split("\n")
     )
