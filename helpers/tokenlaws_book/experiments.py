@@ -94,12 +94,10 @@ def run(chapter: str, profile: Any = "quick", **changes: Any) -> Record:
         The same tables and numbers that the notebook leaves.
     """
     chosen, module = settings(chapter, profile, **changes), paths.module(chapter, "experiment")
+    # Before the run, because the profile's file may be edited while it lasts.
+    about = {"chapter": chapter, "parameters": parameters(chapter, profile, **changes)}
     clock = provenance.start()
     results = module.run(chosen)
     parts = {"parts": list(module.PARTS)} if hasattr(module, "PARTS") else {}
-    about = (
-        {"chapter": chapter, "parameters": parameters(chapter, profile, **changes)}
-        | results.about
-        | parts
-    )
+    about |= results.about | parts
     return Record(about | provenance.since(clock), results.numbers, results.tables)
