@@ -10,8 +10,7 @@ import warnings
 
 import numpy as np
 
-from tokenlaws import corpora, heaps
-from tokenlaws.models import generation
+from tokenlaws import heaps
 from tokenlaws_book.chapters.heaps_gpt_neo import long_runs
 from tokenlaws_book.shared.heaps_paper import RULE
 
@@ -20,12 +19,10 @@ NAME, PARTS = "padded, top-k 50", 5
 
 def last_parts(recorded: int) -> list[str]:
     """The documents of the last parts of a run that has ``recorded`` parts, shuffled."""
-    abstracts = [doc for name in long_runs.CORPORA for doc in corpora.load(name, 1_000_000, seed=0)]
-    decoding, padding = long_runs.RUNS[NAME]
     docs = []
     for part in range(recorded - PARTS, recorded):
-        originals = abstracts[part * long_runs.PART :][: long_runs.PART]
-        docs += generation.emulate(originals, decoding=decoding, padding=padding, seed=part)
+        written, _ = long_runs.write_part(NAME, part)
+        docs += written
     return list(np.random.default_rng(0).permutation(np.array(docs, object)))
 
 

@@ -127,8 +127,9 @@ def test_a_long_run_goes_on_from_its_tally_alone(monkeypatch, tmp_path, speeches
     monkeypatch.setattr(generation, "emulate", copy)
     monkeypatch.setattr(long_runs, "FOLDER", tmp_path)
     monkeypatch.setattr(long_runs, "PART", 100)
+    monkeypatch.setattr(long_runs, "abstracts", lambda: [speeches])
     for target in (10_000, 25_000):
-        long_runs.carry_on("padded, top-k 50", [speeches], target)
+        long_runs.carry_on("padded, top-k 50", target)
     parts = long_runs.recorded()
     counts = words.count(speeches[: 100 * len(parts)], RULE)
     assert asked == list(range(len(parts))) and len(parts) > 2
@@ -142,6 +143,11 @@ def test_joined_words_and_repeated_prompts_are_counted():
     empty = pd.Series(index=pd.Index([], dtype="uint64"), dtype="int64")
     row, _ = long_runs.measure(written, ["one two"], empty)
     assert (row["new_joined_words"], row["repeats_prompt"]) == (1, 0.5)
+
+
+def test_no_part_of_a_recorded_run_is_counted_twice():
+    parts = long_runs.recorded()
+    assert list(parts.groupby("arm").words.cumsum()) == list(parts.tokens)
 
 
 def test_each_unfinished_run_has_the_tally_of_its_last_part():

@@ -3,9 +3,10 @@
 ``python -m tokenlaws_book.chapters.heaps_gpt_neo`` carries every run on until it is
 complete. After each part it rewrites two files in ``long_runs/``: the run's record, and a tally
 with a hash and a count for each distinct word. The tally is all that the next part needs, so once
-both are committed any machine can go on. Delete the tallies when every run is complete.
+both are committed any machine can go on. Delete a run's tally when that run is complete.
 """
 
+import functools
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -75,20 +76,31 @@ def measure(
     return row, tally
 
 
-def carry_on(name: str, abstracts: list[corpora.Corpus], target: int) -> None:
+@functools.cache
+def abstracts() -> list[corpora.Corpus]:
+    # A limit above a corpus's size puts all of it in the order of chapter 7's samples.
+    return [corpora.load(name, limit=1_000_000, seed=0) for name in CORPORA]
+
+
+def write_part(name: str, part: int) -> tuple[generation.Emulation, list[str]]:
+    """One part of a run, and the abstracts whose prompts it continues. It needs no other part."""
+    decoding, padding = RUNS[name]
+    originals = [doc for corpus in abstracts() for doc in corpus][part * PART :][:PART]
+    return generation.emulate(originals, decoding=decoding, padding=padding, seed=part), originals
+
+
+def carry_on(name: str, target: int) -> None:
     """Add parts to a run until it has ``target`` words."""
     decoding, padding = RUNS[name]
     path = FOLDER / records.file_name(name)
     tally_path = path.with_suffix(".parquet")
     rows = records.read(path)["parts"].to_dict("records") if path.exists() else []
-    docs = [doc for corpus in abstracts for doc in corpus]
     while not rows or rows[-1]["tokens"] < target:
         clock = provenance.start()
         tally = pd.Series(index=pd.Index([], dtype="uint64"), dtype="int64")
         if rows:
             tally = pd.read_parquet(tally_path)["count"]
-        originals = docs[len(rows) * PART :][:PART]
-        written = generation.emulate(originals, decoding=decoding, padding=padding, seed=len(rows))
+        written, originals = write_part(name, len(rows))
         row, tally = measure(written.table(), originals, tally)
         made = provenance.since(clock)
         origin = {"commit": made["commit"], "hardware": made["hardware"]}
@@ -96,7 +108,7 @@ def carry_on(name: str, abstracts: list[corpora.Corpus], target: int) -> None:
         about = {
             "chapter": "06_heaps_gpt_neo",
             "parameters": {"profile": "recorded", "padding": padding, **asdict(decoding)},
-            "corpora": {corpus.label: corpus.fingerprint for corpus in abstracts},
+            "corpora": {corpus.label: corpus.fingerprint for corpus in abstracts()},
         }
         with cache.atomic(tally_path) as draft:
             tally.to_frame("count").to_parquet(draft, compression="zstd", use_dictionary=False)
