@@ -103,7 +103,7 @@ def test_the_implied_counts_are_those_that_were_fixed_before_the_runs():
         (8e6, 0.85, 0.7, "refuted"),
         (8e6, 1.0, 0.95, "refuted"),
         (4e6, 1.0, 0.7, "undecided"),
-        (9e5, 1.0, 0.7, "undecided"),
+        (4e6, 0.85, 0.7, "refuted"),
     ],
 )
 def test_the_rule_for_padding_can_go_each_way(reached, last_ratio, unpadded, expected):

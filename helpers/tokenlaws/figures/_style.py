@@ -16,10 +16,10 @@ _KNOWN_NAMES = (  # for each colour of the palette, the names that always have i
     ["imdb", "across spaces", "top-k 50"],
     ["20newsgroups", "within words", "gpt-neo-125m", "unrestricted"],
     ["ag_news", "classic", "nucleus 0.95"],
-    ["sms_spam", "greedy", "random typing"],
+    ["sms_spam", "greedy", "random typing", "mixed subjects"],
     ["sotu", "temperature 0.8"],
-    ["ohsumed", "temperature 0.9"],
-    ["human"],
+    ["ohsumed", "temperature 0.9", "temperature 0.9, top-k 50"],
+    ["human", "abstracts"],
     ["shuffled"],
 )
 _FIXED = {

@@ -5,5 +5,4 @@ from tokenlaws_book.chapters.heaps_gpt_neo import analysis, long_runs
 if __name__ == "__main__":
     for name in long_runs.RUNS:
         long_runs.carry_on(name, analysis.SIZES[0])
-    if best := analysis.best(analysis.curves()):
-        long_runs.carry_on(best, analysis.SIZES[-1])
+    long_runs.carry_on(analysis.best(analysis.curves()), analysis.SIZES[-1])

@@ -39,6 +39,7 @@ def curves() -> pd.DataFrame:
     implied = table_one.implied(PAPERS_MODEL, rows.tokens)
     return rows.assign(
         types_ratio=rows.types / implied.types,
+        types_ratio_margin=rows.types_margin / implied.types,
         singletons_ratio=rows.singletons / implied.singletons,
     )
 
@@ -51,36 +52,22 @@ def at_size(rows: pd.DataFrame, size: int) -> pd.DataFrame:
         for arm, own in rows.groupby("arm", sort=False)
         if own.tokens.max() >= size
     }
-    table = pd.DataFrame.from_dict(reached, orient="index", columns=columns).rename_axis("arm")
+    table = pd.DataFrame.from_dict(reached, orient="index", columns=columns)
     near_in_types = (table.types_ratio - 1).abs() <= TYPES_MARGIN
     near_in_singletons = (table.singletons_ratio - 1).abs() <= SINGLETONS_MARGIN
     return table.assign(fits=near_in_types & near_in_singletons)
 
 
-def best(rows: pd.DataFrame) -> str | None:
-    """The padded run that is nearest to Table 1 at a million words, once all have got there."""
-    reached = at_size(rows, SIZES[0])
-    if not set(long_runs.PADDED) <= set(reached.index):
-        return None
-    return (reached.types_ratio[long_runs.PADDED] - 1).abs().idxmin()
+def best(rows: pd.DataFrame) -> str:
+    """The padded run that is nearest to Table 1 at a million words."""
+    return (at_size(rows, SIZES[0]).types_ratio[long_runs.PADDED] - 1).abs().idxmin()
 
 
 def outcome(rows: pd.DataFrame) -> str:
     """Whether the idea that the paper's prompts were padded is supported, refuted or undecided."""
-    if (padded := best(rows)) is None:
-        return "undecided"
+    padded = best(rows)
     fits = [at_size(rows, size).fits.get(padded) for size in SIZES]
     unpadded_fits = at_size(rows, SIZES[0]).fits.get(padded.removeprefix("padded, "))
     if unpadded_fits or False in fits:
         return "refuted"
     return "undecided" if None in fits else "supported"
-
-
-def ends(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each text's last row, with what was measured over the whole of a long run."""
-    each = rows.groupby("arm", sort=False)
-    return each.last().assign(
-        joined=each.new_joined_words.sum(min_count=1) / each.types.last(),
-        repeats_prompt=each.repeats_prompt.mean(),
-        repeats_other_prompt=each.repeats_other_prompt.mean(),
-    )

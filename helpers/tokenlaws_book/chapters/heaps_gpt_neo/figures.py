@@ -4,12 +4,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from tokenlaws import figures
-from tokenlaws_book.chapters.heaps_gpt_neo import analysis, table_one
+from tokenlaws_book.chapters.heaps_gpt_neo import analysis, long_runs, table_one
 from tokenlaws_book.records import Record
 from tokenlaws_book.shared import counting_plots
 from tokenlaws_book.shared.heaps_paper import PUBLISHED
 
 _FIT = ["text", "beta", "alpha", "r_squared", "tokens", "types", "singletons", "mean_length"]
+_PANELS = {
+    "GPT-Neo, not padded": [
+        "unrestricted",
+        "nucleus 0.95",
+        "top-k 50",
+        "temperature 0.9, top-k 50",
+    ],
+    "GPT-Neo, padded": long_runs.PADDED,
+    "People": ["mixed subjects", "abstracts"],
+}
 
 
 def growth(run: Record) -> Axes:
@@ -43,20 +53,23 @@ def bounds(run: Record) -> pd.DataFrame:
 
 
 def implied(run: Record) -> pd.DataFrame:
-    counts = table_one.implied(analysis.PAPERS_MODEL, analysis.SIZES)
-    return counts.assign(
-        types_margin=analysis.TYPES_MARGIN * counts.types,
-        singletons_margin=analysis.SINGLETONS_MARGIN * counts.singletons,
-    ).round(-2)
+    return table_one.implied(analysis.PAPERS_MODEL, analysis.SIZES).round(-2)
 
 
 def padding(run: Record) -> Axes:
-    ax = figures.lines(analysis.curves(), "tokens", "types_ratio", "arm", "x", marker=".")
-    counting_plots.target(ax, 1, analysis.TYPES_MARGIN).set_ylabel("Distinct words / Table 1's")
-    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.25), ncols=2)
+    rows = analysis.curves()
+    rows["text"] = rows.arm.str.removeprefix("padded, ")  # a decoding keeps its colour
+    panels = figures.panels(3, columns=3, height=4, sharey=True)
+    for ax, (title, arms) in zip(panels, _PANELS.items(), strict=True):
+        figures.lines(rows[rows.arm.isin(arms)], "tokens", "types_ratio", "text", "x", ax=ax)
+        counting_plots.target(ax, 1, analysis.TYPES_MARGIN)
+        ax.set(title=title, ylabel="Distinct words / Table 1's")
+        ax.label_outer()
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=5)
     return ax
 
 
 def long_texts(run: Record) -> pd.DataFrame:
-    columns = ["tokens", "types_ratio", "singletons_ratio", "length"]
-    return analysis.ends(analysis.curves())[columns]
+    rows = analysis.curves()
+    reached = {size: analysis.at_size(rows, size) for size in analysis.SIZES}
+    return pd.concat(reached, names=["tokens", "arm"])

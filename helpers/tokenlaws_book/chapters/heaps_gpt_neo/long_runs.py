@@ -7,8 +7,6 @@ both are committed any machine can go on. Delete a run's tally when that run is 
 """
 
 import functools
-import sys
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -91,7 +89,6 @@ def write_part(name: str, part: int) -> tuple[generation.Emulation, list[str]]:
 
 def carry_on(name: str, target: int) -> None:
     """Add parts to a run until it has ``target`` words."""
-    decoding, padding = RUNS[name]
     path = FOLDER / records.file_name(name)
     tally_path = path.with_suffix(".parquet")
     rows = records.read(path)["parts"].to_dict("records") if path.exists() else []
@@ -107,10 +104,10 @@ def carry_on(name: str, target: int) -> None:
         rows.append({"arm": name, **row, **cost(written), **origin})
         about = {
             "chapter": "06_heaps_gpt_neo",
-            "parameters": {"profile": "recorded", "padding": padding, **asdict(decoding)},
+            "parameters": {"profile": "recorded", **written.settings},
             "corpora": {corpus.label: corpus.fingerprint for corpus in abstracts()},
         }
         with cache.atomic(tally_path) as draft:
             tally.to_frame("count").to_parquet(draft, compression="zstd", use_dictionary=False)
         records.write(records.Record(about | made, {}, {"parts": pd.DataFrame(rows)}), path)
-        print(f"{name}: {row['tokens']:,} words, {row['types']:,} distinct", file=sys.stderr)
+        print(f"{name}: {row['tokens']:,} words, {row['types']:,} distinct")

@@ -93,8 +93,10 @@ def entropy_line(run: Record) -> Axes:
     for name, row in rows.drop(analysis.TEMPERATURES[1:]).iterrows():
         side = "right" if name.startswith("nucleus") else "left"  # clear of the curve
         ax.text(row.entropy, row.types, f"   {name}   ", ha=side, va="center", size=8)
-    ax.set(xlabel="Mean entropy of the next token (nats)")
-    ax.set(ylabel=f"Distinct words in {analysis.ENTROPY_SIZE:,}")
+    ax.set(
+        xlabel="Mean entropy of the next token (nats)",
+        ylabel=f"Distinct words in {analysis.ENTROPY_SIZE:,}",
+    )
     ax.legend()
     return ax
 
