@@ -62,8 +62,9 @@ def padding(run: Record) -> Axes:
     panels = figures.panels(3, columns=3, height=4, sharey=True)
     for ax, (title, arms) in zip(panels, _PANELS.items(), strict=True):
         figures.lines(rows[rows.arm.isin(arms)], "tokens", "types_ratio", "text", "x", ax=ax)
-        counting_plots.target(ax, 1, analysis.TYPES_MARGIN)
-        ax.set(title=title, ylabel="Distinct words / Table 1's")
+        counting_plots.target(ax, 1, analysis.TYPES_MARGIN).set(
+            title=title, ylabel="Distinct words / Table 1's"
+        )
         ax.label_outer()
         ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=5)
     return ax
@@ -72,4 +73,4 @@ def padding(run: Record) -> Axes:
 def long_texts(run: Record) -> pd.DataFrame:
     rows = analysis.curves()
     reached = {size: analysis.at_size(rows, size) for size in analysis.SIZES}
-    return pd.concat(reached, names=["tokens", "arm"])
+    return pd.concat(reached, names=["tokens", "arm"]).swaplevel()
