@@ -19,7 +19,7 @@ _KNOWN_NAMES = (  # for each colour of the palette, the names that always have i
     ["sms_spam", "greedy", "random typing", "mixed subjects"],
     ["sotu", "temperature 0.8"],
     ["ohsumed", "temperature 0.9", "temperature 0.9, top-k 50"],
-    ["human", "abstracts"],
+    ["human", "human abstracts"],
     ["shuffled"],
 )
 _FIXED = {

@@ -32,10 +32,10 @@ def curves() -> pd.DataFrame:
     totals = estimates.groupby(["text", "arm"]).tokens.max()
     lengths = totals["model"] / totals["human"]
     borrowed = estimates[estimates.text == "model"].join(lengths.rename("length"), on="arm")
-    abstracts = estimates.query("text == 'human' and arm == 'top-k 50'").assign(arm="abstracts")
+    people = estimates.query("text == 'human' and arm == 'top-k 50'").assign(arm="human abstracts")
     parts = long_runs.recorded()
     parts["length"] = parts.tokens / parts.groupby("arm").human_words.cumsum()
-    rows = pd.concat([parts, borrowed, abstracts], ignore_index=True)
+    rows = pd.concat([parts, borrowed, people], ignore_index=True)
     implied = table_one.implied(PAPERS_MODEL, rows.tokens)
     return rows.assign(
         types_ratio=rows.types / implied.types,

@@ -18,7 +18,7 @@ _PANELS = {
         "temperature 0.9, top-k 50",
     ],
     "GPT-Neo, padded": long_runs.PADDED,
-    "People": ["mixed subjects", "abstracts"],
+    "People": ["mixed subjects", "human abstracts"],
 }
 
 
