@@ -7,6 +7,7 @@ a finished row's slot goes straight to the next document.
 """
 
 import math
+import weakref
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -38,7 +39,8 @@ class Slots:
     """The cache of one model. Buffers are made on first use, when their shape is known."""
 
     def __init__(self, model: PreTrainedModel, types: tuple[torch.dtype, torch.dtype]) -> None:
-        self.model = model
+        # The model's layers point here. In a cycle, its weights would stay long after their use.
+        self.model = weakref.proxy(model)
         self.types = types  # of the keys and the values
         self.open(0, 0)
         if model.config.model_type == "gpt_neo":
