@@ -33,7 +33,7 @@ lint: $(READY)
 record: $(READY)  ## All chapters (hours), or CHAPTER=3, or CHAPTER=7 ARM=greedy
 	$(BIN)/tokenlaws record $(CHAPTER) $(if $(ARM),-p only "$(ARM)")
 
-record-long: $(READY)  ## Carry on chapter 6's long runs. Stop it at any time
+record-long: $(READY)  ## Chapter 6's long runs (hours)
 	$(BIN)/python -m tokenlaws_book.chapters.heaps_gpt_neo
 
 bench: $(READY) $(OPENVINO)/model  ## Each script times us and a peer. Run nothing else meanwhile

@@ -117,7 +117,7 @@ def test_the_rule_for_padding_can_go_each_way(reached, last_ratio, unpadded, exp
     assert analysis.outcome(rows) == expected
 
 
-def test_a_long_run_goes_on_from_its_tally_alone(monkeypatch, tmp_path, speeches):
+def test_a_long_run_counts_its_parts_as_one_text(monkeypatch, tmp_path, speeches):
     asked = []
 
     def copy(docs, **options):
@@ -128,20 +128,19 @@ def test_a_long_run_goes_on_from_its_tally_alone(monkeypatch, tmp_path, speeches
     monkeypatch.setattr(long_runs, "FOLDER", tmp_path)
     monkeypatch.setattr(long_runs, "PART", 100)
     monkeypatch.setattr(long_runs, "abstracts", lambda: [speeches])
-    for target in (10_000, 25_000):
-        long_runs.carry_on("padded, top-k 50", target)
+    long_runs.record("padded, top-k 50", 25_000)
     parts = long_runs.recorded()
     counts = words.count(speeches[: 100 * len(parts)], RULE)
     assert asked == list(range(len(parts))) and len(parts) > 2
     end = parts.iloc[-1]
+    assert parts.tokens.iloc[-2] < 25_000 <= end.tokens
     assert (end.tokens, end.types, end.singletons) == (counts.sum(), len(counts), sum(counts == 1))
 
 
 def test_joined_words_and_repeated_prompts_are_counted():
     written = pd.DataFrame({"prompt": ["red kidney", "a liver"]})
     written["text"] = ["red kidneyQ: why", "a liver is a liver"]
-    empty = pd.Series(index=pd.Index([], dtype="uint64"), dtype="int64")
-    row, _ = long_runs.measure(written, ["one two"], empty)
+    row, _ = long_runs.measure(written, ["one two"], pd.Series(dtype="int64"))
     assert (row["new_joined_words"], row["repeats_prompt"]) == (1, 0.5)
 
 
@@ -150,11 +149,10 @@ def test_no_part_of_a_recorded_run_is_counted_twice():
     assert list(parts.groupby("arm").words.cumsum()) == list(parts.tokens)
 
 
-def test_each_unfinished_run_has_the_tally_of_its_last_part():
-    for path in long_runs.FOLDER.glob("*.parquet"):
-        end = records.read(path.with_suffix(".json"))["parts"].iloc[-1]
-        tally = pd.read_parquet(path)["count"]
-        assert (tally.sum(), len(tally)) == (end.tokens, end.types)
+def test_every_recorded_run_is_as_long_as_the_rule_asks():
+    reached = long_runs.recorded().groupby("arm").tokens.max()
+    assert (reached[list(long_runs.RUNS)] >= 1_000_000).all()
+    assert reached[analysis.best(analysis.curves())] >= 8_000_000
 
 
 @pytest.mark.slow

@@ -1,9 +1,7 @@
 """Millions of words from GPT-Neo 125M, with and without padded prompts, a part at a time.
 
-``python -m tokenlaws_book.chapters.heaps_gpt_neo`` carries every run on until it is
-complete. After each part it rewrites two files in ``long_runs/``: the run's record, and a tally
-with a hash and a count for each distinct word. The tally is all that the next part needs, so once
-both are committed any machine can go on. Delete a run's tally when that run is complete.
+``python -m tokenlaws_book.chapters.heaps_gpt_neo`` records every run in ``long_runs/``. Each part's
+text stays in the cache, so a recording that is stopped goes on from where it was.
 """
 
 import functools
@@ -14,7 +12,6 @@ import pandas as pd
 
 from tokenlaws import corpora, words
 from tokenlaws.models import generation
-from tokenlaws.support import cache
 from tokenlaws_book import provenance, records
 from tokenlaws_book.shared.heaps_paper import RULE, cost
 
@@ -44,19 +41,14 @@ def repeats_prompt(prompts: list[str], continuations: list[str]) -> float:
     return float(np.mean([word in words.split(text, RULE) for word, text in pairs]))
 
 
-def hashed(counts: pd.Series) -> pd.Series:
-    """The counts by a 64-bit hash of each word, which is the same on every machine."""
-    return counts.set_axis(pd.util.hash_array(counts.index.to_numpy(object)))
-
-
 def measure(
     written: pd.DataFrame, originals: list[str], tally: pd.Series
 ) -> tuple[dict[str, float], pd.Series]:
-    """A part's row of the record, and the tally with the part's words added."""
+    """A part's row of the record, and the run's word counts, ``tally``, with the part's added."""
     prompts = list(written.prompt)
     continuations = [row.text.removeprefix(row.prompt) for row in written.itertuples()]
-    counts = hashed(words.count(list(written.text), RULE))
-    apart = hashed(words.count(prompts + continuations, RULE))
+    counts = words.count(list(written.text), RULE)
+    apart = words.count(prompts + continuations, RULE)
     new = counts.index.difference(tally.index)
     tally = tally.add(counts, fill_value=0).astype("int64")
     row = {
@@ -87,27 +79,19 @@ def write_part(name: str, part: int) -> tuple[generation.Emulation, list[str]]:
     return generation.emulate(originals, decoding=decoding, padding=padding, seed=part), originals
 
 
-def carry_on(name: str, target: int) -> None:
-    """Add parts to a run until it has ``target`` words."""
-    path = FOLDER / records.file_name(name)
-    tally_path = path.with_suffix(".parquet")
-    rows = records.read(path)["parts"].to_dict("records") if path.exists() else []
-    while not rows or rows[-1]["tokens"] < target:
-        clock = provenance.start()
-        tally = pd.Series(index=pd.Index([], dtype="uint64"), dtype="int64")
-        if rows:
-            tally = pd.read_parquet(tally_path)["count"]
+def record(name: str, target: int) -> None:
+    """Write parts of a run until it has ``target`` words, and record their counts."""
+    clock = provenance.start()
+    rows, tally = [], pd.Series(dtype="int64")
+    while tally.sum() < target:
         written, originals = write_part(name, len(rows))
         row, tally = measure(written.table(), originals, tally)
-        made = provenance.since(clock)
-        origin = {"commit": made["commit"], "hardware": made["hardware"]}
-        rows.append({"arm": name, **row, **cost(written), **origin})
-        about = {
-            "chapter": "06_heaps_gpt_neo",
-            "parameters": {"profile": "recorded", **written.settings},
-            "corpora": {corpus.label: corpus.fingerprint for corpus in abstracts()},
-        }
-        with cache.atomic(tally_path) as draft:
-            tally.to_frame("count").to_parquet(draft, compression="zstd", use_dictionary=False)
-        records.write(records.Record(about | made, {}, {"parts": pd.DataFrame(rows)}), path)
+        rows.append({"arm": name, **row, **cost(written)})
         print(f"{name}: {row['tokens']:,} words, {row['types']:,} distinct")
+    about = {
+        "chapter": "06_heaps_gpt_neo",
+        "parameters": {"profile": "recorded", **written.settings},
+        "corpora": {corpus.label: corpus.fingerprint for corpus in abstracts()},
+    }
+    run = records.Record(about | provenance.since(clock), {}, {"parts": pd.DataFrame(rows)})
+    records.write(run, FOLDER / records.file_name(name))
