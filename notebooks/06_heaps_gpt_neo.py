@@ -15,7 +15,8 @@
 # the text that a language model writes follow the same law?
 #
 # It does, about as well as human text. But when the model GPT-Neo samples its words freely, its
-# vocabulary grows faster than a person's. One easy mistake in prompting makes it grow faster too.
+# vocabulary grows faster than a person's. One easy mistake in prompting makes it grow faster too,
+# and that mistake may lie behind a published result.
 
 # %% tags=["install"]
 # @title Install the package in Colab
