@@ -1,34 +1,35 @@
-"""How well ``heaps.predict`` foresees the end of chapter 6's longest padded run.
+"""How well ``heaps.predict`` foresees chapter 6's longest run, at one and eight million words.
 
 Usage: python benchmarks/forecast_padded.py, with TOKENLAWS_DATA set.
 
-The run's record has its counts, but not its text. So this generates its last five parts again,
-unless they are in the cache, and deals their documents into samples that do not overlap.
+The run's record has its counts, but not its text. So this generates every fifth part again, unless
+it is in the cache, and deals their documents into samples that do not overlap.
 """
 
 import warnings
 
 import numpy as np
+import pandas as pd
 
 from tokenlaws import heaps
 from tokenlaws_book.chapters.heaps_gpt_neo import long_runs
 from tokenlaws_book.shared.heaps_paper import RULE
 
-NAME, PARTS = "padded, top-k 50", 5
+NAME = "padded, top-k 50"
 
 
-def last_parts(recorded: int) -> list[str]:
-    """The documents of the last parts of a run that has ``recorded`` parts, shuffled."""
+def some_parts(recorded: int) -> list[str]:
+    """The documents of every fifth part of a run that has ``recorded`` parts, shuffled."""
     docs = []
-    for part in range(recorded - PARTS, recorded):
+    for part in range(0, recorded, 5):
         written, _ = long_runs.write_part(NAME, part)
         docs += written
     return list(np.random.default_rng(0).permutation(np.array(docs, object)))
 
 
-def main() -> None:
-    parts = long_runs.recorded().query("arm == @NAME")
-    end, docs = parts.iloc[-1], last_parts(len(parts))
+def backtest(parts: pd.DataFrame) -> None:
+    """Predict the vocabulary at the end of these parts of the run."""
+    end, docs = parts.iloc[-1], some_parts(len(parts))
     print(f"The run has {end.types:,} distinct words in {end.tokens:,}.")
     for factor in (10, 30, 100):
         size = parts.documents.sum() // factor
@@ -41,4 +42,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", heaps.Doubt)
-    main()
+    run = long_runs.recorded().query("arm == @NAME")
+    for target in (1_000_000, 8_000_000):
+        backtest(run[run.tokens - run.words < target])

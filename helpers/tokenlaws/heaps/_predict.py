@@ -179,7 +179,7 @@ def predict(counts: Countable, tokens: ArrayLike, rule: str = "auto") -> pd.Data
 
     On texts that played no part in choosing the method, the mean error was 5% at 10 times the
     sample, 10% at 30 times and 18% at 100 times. For a small model that invents many words, such as
-    GPT-Neo 125M, the prediction is too low, by 12% to 22% at 30 times.
+    GPT-Neo 125M, the prediction is too low, by 11% to 22% at 30 times.
 
     Args:
         counts: Documents or an encoded corpus. Counts or a frequency spectrum give only a lower
