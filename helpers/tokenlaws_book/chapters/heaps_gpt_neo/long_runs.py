@@ -82,7 +82,8 @@ def write_part(name: str, part: int) -> tuple[generation.Emulation, list[str]]:
 def record(name: str, target: int) -> None:
     """Write parts of a run until it has ``target`` words, and record their counts."""
     clock = provenance.start()
-    rows, tally = [], pd.Series(dtype="int64")
+    rows: list[dict[str, object]] = []
+    tally = pd.Series(dtype="int64")
     while tally.sum() < target:
         written, originals = write_part(name, len(rows))
         row, tally = measure(written.table(), originals, tally)
